@@ -1,0 +1,44 @@
+"""arowviz, a debugger for online learning."""
+
+from typing import TYPE_CHECKING, Any
+
+from arowviz.data.dataset import Dataset
+from arowviz.data.load import load
+from arowviz.data.synthetic import synthetic
+from arowviz.errors import DataError
+from arowviz.learners.gaussian.arow import AROW, AROWRegressor, KernelAROW
+from arowviz.learners.gaussian.baselines import CW, SCW, PassiveAggressive, Perceptron, SecondOrderPerceptron
+from arowviz.learners.snow.algorithm import Algorithm
+from arowviz.learners.snow.learner import SNoW
+from arowviz.runs.run import Run, record
+
+if TYPE_CHECKING:
+    from arowviz.dashboard.page import Dashboard
+
+__all__ = [
+    "AROW",
+    "CW",
+    "SCW",
+    "AROWRegressor",
+    "Algorithm",
+    "Dashboard",
+    "DataError",
+    "Dataset",
+    "KernelAROW",
+    "PassiveAggressive",
+    "Perceptron",
+    "Run",
+    "SNoW",
+    "SecondOrderPerceptron",
+    "load",
+    "record",
+    "synthetic",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "Dashboard":  # Panel takes longer to import than all the rest
+        from arowviz.dashboard.page import Dashboard
+
+        return Dashboard
+    raise AttributeError(f"module 'arowviz' has no attribute {name!r}")

@@ -1,0 +1,32 @@
+"""How hot loops are compiled: cached on disk, without the GIL, in IEEE arithmetic."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a loop that Python calls."""
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    if hasattr(compiled, "_cache"):  # absent under NUMBA_DISABLE_JIT
+        # Numba watches only the kernel's own file, so it would keep stale code when a helper changes.
+        compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
+    return compiled
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """Compile a function for the kernels of its own folder.
+
+    It may not allocate. In return the arrays it is passed are not reference-counted, which
+    would otherwise cost more than a short row's arithmetic.
+    """
+    return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)(function)
+
+
+@functools.cache
+def _stamp(folder: Path) -> tuple[tuple[str, float], ...]:
+    sources = [*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")]
+    return tuple((path.name, path.stat().st_mtime) for path in sorted(sources))

@@ -1,0 +1,1 @@
+"""The page: forms, recording in the background, and serving."""

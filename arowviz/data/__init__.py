@@ -1,0 +1,1 @@
+"""Rows and labels: the Dataset, file readers and synthetic streams."""

@@ -1,0 +1,143 @@
+"""Rows with their labels and feature names."""
+
+import copy
+import dataclasses
+from collections.abc import Sequence
+from functools import cached_property
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from arowviz.data import labels
+from arowviz.data.matrix import Source, as_matrix, distinct_names
+from arowviz.data.rows import Examples, Rows
+from arowviz.data.vocabulary import Vocabulary
+from arowviz.errors import DataError
+from arowviz.words import count
+
+
+class Dataset:
+    """Labelled rows. Values are taken as given.
+
+    `X` is an array, a SciPy sparse matrix, a DataFrame or a list of dicts; `y` has one label a row,
+    of any hashable type. With `copy=False` a sparse `X` is shared and must not be changed afterwards.
+
+    >>> data = Dataset([{"good": 1}, {"bad": 1, "film": 2}], ["pos", "neg"])
+    >>> data.feature_names, data.classes.tolist()
+    (['good', 'bad', 'film'], ['neg', 'pos'])
+    """
+
+    X: sparse.csr_matrix
+    y: np.ndarray
+    name: str
+    vocabulary: Vocabulary
+    source: Source
+    clean_codes: np.ndarray | None = None  # the labels before noise, where noise was added
+    true_weights: np.ndarray | None = None  # a generator's separator, shaped like `coef_`
+    examples: Examples | None = None  # what a SNoW file holds beyond X and y
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        feature_names: Sequence[Any] | None = None,
+        name: str = "data",
+        copy: bool = True,
+    ) -> None:
+        self.X, self.vocabulary, self.source = as_matrix(X, copy)
+        self.y = labels.as_labels(y, self.X.shape[0])
+        self.name = name
+        if feature_names is not None:
+            if len(feature_names) != self.n_features:
+                raise DataError(f"X has {self.n_features:,} columns, but {len(feature_names):,} are named")
+            self.vocabulary, self.source = Vocabulary(distinct_names(feature_names)), "named"
+
+    @classmethod
+    def unchecked(
+        cls, X: sparse.csr_matrix, vocabulary: Vocabulary, source: Source, y: np.ndarray, name: str = "data"
+    ) -> Self:
+        """A Dataset of parts that are already as `as_matrix` and `as_labels` would return them."""
+        data = cls.__new__(cls)
+        data.X, data.vocabulary, data.source, data.y, data.name = X, vocabulary, source, y, name
+        return data
+
+    @classmethod
+    def unlabelled(cls, X: sparse.csr_matrix, vocabulary: Vocabulary, source: Source) -> Self:
+        """Rows to predict, from the parts that `as_matrix` returns."""
+        data = cls.unchecked(X, vocabulary, source, np.empty(X.shape[0], object))
+        data.classes, data.codes = np.empty(0, object), np.full(len(data), labels.NO_LABEL, np.int32)
+        return data
+
+    def __len__(self) -> int:
+        return self.X.shape[0]
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.summary()}>"
+
+    def summary(self) -> str:
+        kinds = "numeric target" if self.continuous else count(len(self.classes), "class", "classes")
+        return " · ".join((self.name, count(len(self), "row"), count(self.n_features, "feature"), kinds))
+
+    @property
+    def n_features(self) -> int:
+        return self.X.shape[1]
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return self.vocabulary.names()
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """The distinct labels, sorted. Of two, the second is the positive class."""
+        return labels.find_classes(self.y)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Each row's label as its place in `classes`."""
+        return labels.class_codes(self.y, self.classes)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows.of(self.X.indptr, self.X.indices, self.X.data)
+
+    @cached_property
+    def continuous(self) -> bool:
+        """Whether the labels look like measurements: many of them, and not whole numbers."""
+        return self.y.dtype.kind == "f" and len(self.classes) > 20 and bool((self.classes % 1).any())
+
+    @cached_property
+    def grouped(self) -> bool:
+        """Whether the rows come class by class. Noise does not hide that they do."""
+        return not self.continuous and labels.grouped(
+            self.codes if self.clean_codes is None else self.clean_codes
+        )
+
+    def only(self, row: int) -> "Dataset":
+        """One row, with the same columns and classes."""
+        matrix = self.rows.only(row).matrix(self.n_features)
+        part = Dataset.unchecked(matrix, self.vocabulary, self.source, self.y[row : row + 1], self.name)
+        part.classes, part.codes = self.classes, self.codes[row : row + 1]
+        part.examples = self.examples and self.examples.only(row)
+        return part
+
+    def with_noise(self, rate: float, seed: int | np.random.Generator = 0) -> "Dataset":
+        """The same rows, each label moved with probability `rate` to one of the other classes."""
+        if not (isinstance(rate, Real) and 0 <= rate <= 1):
+            raise ValueError(f"noise is the share of labels to flip, from 0 to 1, not {rate!r}")
+        if rate == 0:
+            return self
+        if self.continuous:
+            raise DataError("noise flips class labels, but these labels are measurements")
+        noisy = copy.copy(self)
+        noisy.classes = self.classes
+        noisy.clean_codes = self.codes if self.clean_codes is None else self.clean_codes
+        noisy.codes = labels.flip(self.codes, len(self.classes), rate, np.random.default_rng(seed))
+        noisy.y = labels.decode(noisy.codes, self.classes)
+        if self.examples:
+            written, labelled = self.examples.labels, self.codes != labels.NO_LABEL
+            codes = written.columns.copy()
+            codes[written.starts[:-1][labelled]] = noisy.codes[labelled]
+            noisy.examples = dataclasses.replace(self.examples, labels=written._replace(columns=codes))
+        return noisy

@@ -1,0 +1,118 @@
+"""Arrays, sparse matrices, DataFrames and dicts, as one checked CSR matrix."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from arowviz.data.vocabulary import Vocabulary
+from arowviz.errors import DataError
+from arowviz.words import shorten
+
+Source = Literal["array", "sparse", "named", "dicts"]
+"""What the rows came as. Columns of the first two are known by position, of the others by name."""
+
+
+def as_matrix(X: Any, copy: bool) -> tuple[sparse.csr_matrix, Vocabulary, Source]:
+    """`X` in float64, with sorted columns and no repeats, stored zeros or non-finite values."""
+    if isinstance(X, Iterator):
+        X = list(X)
+    names: Sequence[Any] | None = None
+    source: Source
+    if sparse.issparse(X):
+        matrix, source = _from_sparse(X, copy), "sparse"
+    elif isinstance(X, Sequence) and len(X) and isinstance(X[0], Mapping):
+        (matrix, names), source = _from_dicts(X), "dicts"
+    elif hasattr(X, "columns"):
+        names = distinct_names(X.columns)
+        matrix, source = _from_array(X, names), "named"
+    else:
+        matrix, source = _from_array(X, None), "array"
+    vocabulary = Vocabulary(range(matrix.shape[1]) if names is None else names)
+    if not np.isfinite(matrix.data).all():
+        entry = np.argmin(np.isfinite(matrix.data))
+        row = np.searchsorted(matrix.indptr, entry, side="right") - 1
+        raise _bad_value(matrix.data[entry].item(), row, vocabulary[matrix.indices[entry]])
+    return matrix, vocabulary, source
+
+
+def distinct_names(keys: Any) -> list[str]:
+    names = [str(key) for key in keys]
+    if len(set(names)) < len(names):
+        raise DataError(f"two columns are both named {shorten(Counter(names).most_common(1)[0][0])!r}")
+    return names
+
+
+def _bad_value(value: object, row: Any, feature: object) -> DataError:
+    shown = "NaN" if isinstance(value, float) and np.isnan(value) else shorten(repr(value))
+    return DataError(f"row {row} has {shown} for feature {shorten(feature)!r}; values must be finite numbers")
+
+
+def _check_shape(X: Any) -> None:
+    if X.dtype.kind == "c":
+        raise DataError("Complex data not supported: values must be real numbers")
+    if X.ndim != 2:
+        raise DataError(
+            f"X must have rows and columns, but its shape is {X.shape}. "
+            "Reshape your data: one row is [[1.0, 2.0]]"
+        )
+
+
+def _from_sparse(X: Any, copy: bool) -> sparse.csr_matrix:
+    _check_shape(X)
+    matrix = sparse.csr_matrix(X, dtype=np.float64, copy=copy)
+    matrix.check_format(full_check=True)  # kernels trust every index
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix if copy else matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    return matrix
+
+
+def _from_array(X: Any, names: Sequence[str] | None) -> sparse.csr_matrix:
+    try:
+        cells = np.asarray(X)
+    except ValueError:
+        raise DataError("the rows of X differ in length; give sparse rows as dicts") from None
+    if cells.shape == (0,):
+        cells = cells.reshape(0, 0)
+    _check_shape(cells)
+    try:
+        dense = cells.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        row, column = divmod(_first_non_number(cells.flat), cells.shape[1])
+        raise _bad_value(cells.item(row, column), row, names[column] if names else column) from None
+    present = dense != 0
+    starts = np.concatenate(([0], np.cumsum(np.count_nonzero(present, axis=1))))
+    columns = np.broadcast_to(np.arange(dense.shape[1], dtype=np.int32), dense.shape)[present]
+    return sparse.csr_matrix((dense[present], columns, starts), shape=dense.shape)
+
+
+def _from_dicts(rows: Sequence[Any]) -> tuple[sparse.csr_matrix, list[str]]:
+    for number, row in enumerate(rows):
+        if not isinstance(row, Mapping):
+            raise DataError(f"row {number} is a {type(row).__name__}, but the rows before it are dicts")
+    columns, names = Vocabulary().find(str(key) for row in rows for key in row)
+    starts = np.cumsum([0, *map(len, rows)])
+    cells = [value for row in rows for value in row.values()]
+    try:
+        values = np.fromiter(cells, np.float64, len(cells))
+    except (TypeError, ValueError, OverflowError):
+        entry = _first_non_number(cells)
+        row = np.searchsorted(starts, entry, side="right") - 1
+        raise _bad_value(cells[entry], row, names[columns[entry]]) from None
+    matrix = sparse.csr_matrix((values, columns.view(np.int32), starts), shape=(len(rows), len(names)))
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix, names
+
+
+def _first_non_number(cells: Any) -> int:
+    for place, cell in enumerate(cells):
+        try:
+            float(cell)
+        except (TypeError, ValueError, OverflowError):
+            return place
+    return 0

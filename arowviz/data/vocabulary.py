@@ -1,0 +1,55 @@
+"""Feature names and the columns they stand for."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+
+class Vocabulary:
+    """An append-only list of feature names. A key is known by its `str`, so 3 and "3" are one feature.
+
+    Strings are made only when asked for: a million numbered features cost nothing to carry.
+    """
+
+    def __init__(self, keys: Sequence[Any] | np.ndarray = (), added: Iterable[str] = ()) -> None:
+        self._keys = keys  # never changed, so copies share it
+        self._added = list(added)
+
+    def __len__(self) -> int:
+        return len(self._keys) + len(self._added)
+
+    def __getitem__(self, column: int) -> str:
+        first = len(self._keys)
+        return str(self._keys[column]) if column < first else self._added[column - first]
+
+    def names(self) -> list[str]:
+        keys = self._keys.tolist() if isinstance(self._keys, np.ndarray) else self._keys
+        return [*map(str, keys), *self._added]
+
+    def copy(self) -> "Vocabulary":
+        return Vocabulary(self._keys, self._added)
+
+    def starts_with(self, other: "Vocabulary") -> bool:
+        """A quick test that `other`'s columns are ours too. False only means that names must be compared."""
+        return self._keys is other._keys and self._added[: len(other._added)] == other._added
+
+    def find(self, names: Iterable[str]) -> tuple[np.ndarray, list[str]]:
+        """The column of each name, and the unseen names, whose columns are those `extend` would give."""
+        known = self._columns
+        unseen: dict[str, int] = {}
+        size = len(self)
+        columns = [
+            known[name] if name in known else unseen.setdefault(name, size + len(unseen)) for name in names
+        ]
+        return np.array(columns, np.uint32), list(unseen)
+
+    def extend(self, unseen: Iterable[str]) -> None:
+        for name in unseen:
+            self._columns[name] = len(self)
+            self._added.append(name)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.names())}

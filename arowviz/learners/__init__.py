@@ -1,0 +1,1 @@
+"""Online learners behind one contract."""

@@ -1,0 +1,64 @@
+"""Learners that predict a class."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arowviz.data.labels import NO_LABEL, decode
+from arowviz.learners.base import Learner, as_dataset
+
+
+class Activations(NamedTuple):
+    """Arrays of rows by classes. A class that is not in the running has an activation of -inf."""
+
+    activation: np.ndarray
+    threshold: np.ndarray  # by class only
+    sigmoid: np.ndarray
+    winner: np.ndarray  # by row: the predicted class code
+    decision: np.ndarray  # what the classes are ranked by
+
+    @property
+    def softmax(self) -> np.ndarray:
+        with np.errstate(invalid="ignore"):  # a row may have no class in the running
+            powers = np.exp(self.activation - self.activation.max(axis=1, keepdims=True, initial=-np.inf))
+        return powers / powers.sum(axis=1, keepdims=True)
+
+
+class Classifier(Learner):
+    """With two classes the second is positive. Ties go to the first class."""
+
+    def activations(self, batch: Any, rows: np.ndarray | None = None) -> Activations:
+        """What each class makes of `rows` of an encoded batch, or of all its rows."""
+        raise NotImplementedError
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A label for each row, or None where the learner withholds one."""
+        return decode(self.activations(self.encode(X)).winner, self.classes_)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """A score for each class or, with two classes, one that is positive for the second."""
+        decision = self.activations(self.encode(X)).decision
+        return decision[:, 1] - decision[:, 0] if len(self.classes_) == 2 else decision
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Accuracy over the rows that get a prediction; NaN if none does."""
+        right, answered = self.marks(X, y)
+        return float(right[answered].mean()) if answered.any() else np.nan
+
+    def marks(self, X: Any, y: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, whether it is predicted rightly, and whether it is predicted at all."""
+        data = as_dataset(X, y)
+        winner = self.activations(self.encode(data)).winner
+        return (winner == self.codes_of(data)) & (winner != NO_LABEL), np.ones(len(data), bool)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
+
+
+def sigmoid(value: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-value))

@@ -1,0 +1,1 @@
+"""AROW and its relatives: a scalar rule applied through a covariance form."""

@@ -1,0 +1,245 @@
+"""A Gaussian over the weights, with a diagonal or a full covariance."""
+
+import copy
+from abc import abstractmethod
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from arowviz.data.rows import Rows
+from arowviz.learners.gaussian.kernels import diagonal, full
+from arowviz.learners.gaussian.kernels.rounds import Task
+from arowviz.learners.gaussian.kernels.rules import Rule
+from arowviz.learners.model import Model, with_room
+
+MAX_FULL_WEIGHTS = 10_000
+MAX_DIAGONAL_WEIGHTS = 200_000_000
+
+
+class Batch(NamedTuple):
+    rows: Rows
+    labels: np.ndarray  # float64: class codes, or the numbers to predict
+
+
+def vectors_for(n_classes: int) -> int:
+    return n_classes if n_classes > 2 else 1
+
+
+class Gaussian(Model):
+    """What the covariance forms share: how classes map to weight vectors."""
+
+    form: str
+
+    def __init__(self, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
+        self.check_size(n_features, n_classes, intercept)
+        self.n_features, self.n_classes = n_features, n_classes
+        self.task = Task(vectors_for(n_classes), float(intercept), regression, n_classes == 1)
+
+    @abstractmethod
+    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int: ...
+
+    @abstractmethod
+    def scores(self, rows: Rows, order: np.ndarray) -> np.ndarray:
+        """Rows by weight vectors."""
+
+    def check_size(self, n_features: int, n_classes: int, intercept: bool) -> None:
+        """Refuse a model that would not fit in memory."""
+
+    def resize(self, n_features: int, n_classes: int, new_codes: np.ndarray) -> None:
+        self.check_size(n_features, n_classes, bool(self.task.bias))
+        if n_features > self.n_features:
+            self._widen(n_features)
+            self.n_features = n_features
+        if n_classes == self.n_classes:
+            return
+        if n_classes > 2:
+            if self.task.vectors == 1:
+                self._split()
+                spare = np.setdiff1d(np.arange(n_classes), new_codes)
+                new_codes = np.concatenate((new_codes, spare))[:2]
+            self._place(n_classes, new_codes)
+        elif new_codes.tolist() == [1]:  # the only class so far was learned as the negative one
+            self._negate()
+        self.n_classes = n_classes
+        self.task = self.task._replace(vectors=vectors_for(n_classes), one_class=n_classes == 1)
+
+    @abstractmethod
+    def _widen(self, n_features: int) -> None: ...
+
+    @abstractmethod
+    def _negate(self) -> None: ...
+
+    @abstractmethod
+    def _split(self) -> None:
+        """Turn the one vector w into the pair (−w/2, w/2), which predicts the same."""
+
+    @abstractmethod
+    def _place(self, vectors: int, places: np.ndarray) -> None:
+        """Move the vectors to `places` among `vectors`; the others start from the prior."""
+
+
+class Linear(Gaussian):
+    """A form with a weight for each feature. Slot 0 is the intercept, and slot j + 1 feature j."""
+
+    limit: ClassVar[int]
+    remedy: ClassVar[str]
+
+    def check_size(self, n_features: int, n_classes: int, intercept: bool) -> None:
+        size = (n_features + intercept) * vectors_for(n_classes)
+        if size > self.limit:
+            raise ValueError(
+                f"{n_features:,} features and {n_classes:,} classes make {size:,} weights, and the limit "
+                f"for the {self.form} form is {self.limit:,}; {self.remedy}"
+            )
+
+    @property
+    @abstractmethod
+    def table(self) -> np.ndarray:
+        """A row for each slot, starting with its means."""
+
+    @abstractmethod
+    def variances(self, columns: np.ndarray) -> np.ndarray:
+        """Like `means`, from the diagonal of the covariance."""
+
+    @abstractmethod
+    def covariance(self, columns: np.ndarray, mix: np.ndarray) -> np.ndarray:
+        """The covariance of `means(columns) @ mix`."""
+
+    def means(self, columns: np.ndarray) -> np.ndarray:
+        return self.table[columns + 1, : self.task.vectors]
+
+    def scores(self, rows: Rows, order: np.ndarray) -> np.ndarray:
+        return diagonal.score(self.table, self.task, rows, order)
+
+
+class Diagonal(Linear):
+    """One variance a weight. `form` is "diagonal", "diagonal-drop", or "identity" if it never shrinks."""
+
+    limit = MAX_DIAGONAL_WEIGHTS
+    remedy = "SNoW stores only the weights it needs"
+
+    def __init__(self, form: str, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
+        self.form = form
+        super().__init__(n_features, n_classes, intercept, regression)
+        self._weights = self._prior(n_features + 1, self.task.vectors)
+
+    @classmethod
+    def fixed(cls, means: np.ndarray, task: Task) -> Self:
+        """A model that scores with `means`, given by slot and weight vector."""
+        model = cls("identity", len(means) - 1, task.vectors, bool(task.bias), task.regression)
+        model.table[:, : task.vectors] = means
+        return model
+
+    @staticmethod
+    def _prior(slots: int, vectors: int) -> np.ndarray:
+        weights = np.zeros((slots, 2 * vectors))
+        weights[:, vectors:] = 1
+        return weights
+
+    @property
+    def table(self) -> np.ndarray:
+        return self._weights[: self.n_features + 1]
+
+    @property
+    def nbytes(self) -> int:
+        return self.table.nbytes
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._weights = self.table.copy()
+        return twin
+
+    def round_cost(self, row_length: float) -> float:
+        return 20 + row_length * (3 + self.task.vectors / 2)
+
+    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
+        return diagonal.learn(rule, self.task, self._weights, self.form == "diagonal-drop", *batch, order, trace)
+
+    def variances(self, columns: np.ndarray) -> np.ndarray:
+        return self.table[columns + 1, self.task.vectors :]
+
+    def covariance(self, columns: np.ndarray, mix: np.ndarray) -> np.ndarray:
+        return np.diag(self.variances(columns) @ mix**2)
+
+    def _widen(self, n_features: int) -> None:
+        self._weights = with_room(self._weights, n_features + 1)
+        self._weights[self.n_features + 1 : n_features + 1, self.task.vectors :] = 1
+
+    def _negate(self) -> None:
+        self._weights[:, 0] *= -1
+
+    def _split(self) -> None:
+        self._weights = self.table[:, [0, 0, 1, 1]] * [-0.5, 0.5, 1, 1]
+
+    def _place(self, vectors: int, places: np.ndarray) -> None:
+        weights = self._prior(self.n_features + 1, vectors)
+        weights[:, np.concatenate((places, vectors + places))] = self.table
+        self._weights = weights
+
+
+class Full(Linear):
+    """A covariance over all the weights, ordered by slot and then by vector."""
+
+    form = "full"
+    limit = MAX_FULL_WEIGHTS
+    remedy = 'use covariance="diagonal"'
+
+    def __init__(self, block: int, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
+        super().__init__(n_features, n_classes, intercept, regression)
+        self._block = block
+        self._mean = np.zeros((n_features + 1, self.task.vectors))
+        self.root = np.eye(self._mean.size)  # the covariance is root @ root.T
+
+    @property
+    def table(self) -> np.ndarray:
+        return self._mean
+
+    @property
+    def nbytes(self) -> int:
+        return self._mean.nbytes + self.root.nbytes
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._mean, twin.root = self._mean.copy(), self.root.copy()
+        return twin
+
+    def round_cost(self, row_length: float) -> float:
+        size = len(self.root)
+        return 500 + 20 * size + size**2 * (0.2 if self._block > 1 and self.task.vectors == 1 else 2)
+
+    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
+        block = min(self._block, len(order), 8 + len(self.root) // 8) if self.task.vectors == 1 else 1
+        return full.learn(rule, self.task, self._mean, self.root, max(block, 1), *batch, order, trace)
+
+    def root_rows(self, columns: np.ndarray) -> np.ndarray:
+        """The rows of the square root, by column and weight vector."""
+        return self.root.reshape(*self._mean.shape, -1)[columns + 1]
+
+    def variances(self, columns: np.ndarray) -> np.ndarray:
+        return np.einsum("ij,ij->i", self.root, self.root).reshape(self._mean.shape)[columns + 1]
+
+    def covariance(self, columns: np.ndarray, mix: np.ndarray) -> np.ndarray:
+        part = np.einsum("ijk,j->ik", self.root_rows(columns), mix)
+        return part @ part.T
+
+    def _widen(self, n_features: int) -> None:
+        self._embed(np.pad(self._mean, ((0, n_features - self.n_features), (0, 0))), np.arange(len(self.root)))
+
+    def _negate(self) -> None:
+        self._mean *= -1
+
+    def _split(self) -> None:
+        # The pair's difference inherits what was learned, and its sum keeps the prior.
+        difference, total = np.array([[0.5, -0.5], [-0.5, 0.5]]), np.full((2, 2), 0.5)
+        self.root = np.kron(self.root, difference) + np.kron(np.eye(len(self.root)), total)
+        self._mean = self._mean * [-0.5, 0.5]
+
+    def _place(self, vectors: int, places: np.ndarray) -> None:
+        mean = np.zeros((len(self._mean), vectors))
+        mean[:, places] = self._mean
+        self._embed(mean, (np.arange(len(mean))[:, None] * vectors + places).ravel())
+
+    def _embed(self, mean: np.ndarray, old_weights: np.ndarray) -> None:
+        root = np.eye(mean.size)
+        root[np.ix_(old_weights, old_weights)] = self.root
+        self._mean, self.root = mean, root

@@ -1,0 +1,1 @@
+"""Compiled loops, one per covariance form, specialised for each rule."""

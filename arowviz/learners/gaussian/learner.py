@@ -1,0 +1,107 @@
+"""A scalar rule applied through a covariance form, as a learner."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import param
+
+from arowviz.data.dataset import Dataset
+from arowviz.data.labels import NO_LABEL
+from arowviz.errors import DataError
+from arowviz.learners.base import Learner
+from arowviz.learners.classifier import Activations, Classifier, sigmoid
+from arowviz.learners.gaussian.forms import Batch, Diagonal, Full, Gaussian, Linear, vectors_for
+from arowviz.learners.gaussian.kernels.rules import Rule
+from arowviz.learners.model import TRACE_FIELDS
+
+AUTO_FULL_WEIGHTS = 256
+TRACE = np.dtype([*TRACE_FIELDS, ("rival", "i4"), ("variance", "f8"), ("alpha", "f8"), ("beta", "f8")])
+
+
+class RuleLearner(Learner):
+    """A learner whose every round is `rule().step(margin, variance)`. By itself it is first-order."""
+
+    fit_intercept = param.Boolean(default=True, label="Intercept", doc="Add a constant feature of 1 to every row.")
+
+    trace_dtype = TRACE
+    model_: Gaussian
+
+    def rule(self) -> Rule:
+        raise NotImplementedError
+
+    def scores(self, batch: Batch, rows: np.ndarray | None = None) -> np.ndarray:
+        """Rows by weight vectors."""
+        order = np.arange(batch.rows.n_rows, dtype=np.uint32) if rows is None else rows
+        return self.model_.scores(batch.rows, order)
+
+    def _new_model(self, data: Dataset, classes: np.ndarray, whole: bool, notes: list[str]) -> Gaussian:
+        return Diagonal("identity", data.n_features, len(classes), self.fit_intercept, self.regression)
+
+    def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
+        return Batch(data.rows if columns is None else data.rows.resorted(columns), self._targets(data))
+
+    def _targets(self, data: Dataset) -> np.ndarray:
+        return self.codes_of(data).astype(np.float64)
+
+    def _learn(self, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
+        return self.model_.learn(self.rule(), batch, rows, trace)
+
+
+class RuleClassifier(RuleLearner, Classifier):
+    trace_columns = ("margin", "mistake", "update", "variance", "alpha", "beta")
+
+    def activations(self, batch: Batch, rows: np.ndarray | None = None) -> Activations:
+        """With one weight vector, the second class's activation is its score and the first's the opposite."""
+        activation = decision = self.scores(batch, rows)
+        if self.model_.task.vectors == 1:
+            activation = (activation * [-1, 1] + 0.0)[:, : len(self.classes_)]
+            decision = activation / 2
+        winner = activation.argmax(axis=1) if len(self.classes_) else np.full(len(activation), NO_LABEL)
+        return Activations(activation, np.zeros(len(self.classes_)), sigmoid(activation), winner, decision)
+
+    def _classes(self, data: Dataset, others: Any) -> np.ndarray:
+        if data.examples and (data.codes == NO_LABEL).any():
+            row = np.argmax(data.codes == NO_LABEL)
+            raise DataError(f"row {row} has no label, and {self.title} needs one on every row", data.name)
+        return super()._classes(data, others)
+
+
+class SecondOrder(RuleLearner):
+    """A learner that shrinks a covariance."""
+
+    covariance = param.Selector(
+        default="auto",
+        objects=["auto", "full", "diagonal", "diagonal-drop"],
+        doc=f"Auto is full for a matrix with at most {AUTO_FULL_WEIGHTS} weights, and otherwise diagonal.",
+    )
+
+    block: ClassVar[int] = 64  # rounds that the full form may play between matrix products
+    model_: Linear
+
+    @property
+    def variance_(self) -> np.ndarray:
+        """Each weight's variance, shaped like `coef_`."""
+        return self.model_.variances(np.arange(self.n_features_in_)).T
+
+    @property
+    def covariance_(self) -> np.ndarray:
+        """The covariance of `coef_.ravel()`, for the full form."""
+        if not isinstance(self.model_, Full):
+            raise AttributeError("only the full form has covariance_; the diagonal forms have variance_")
+        rows = self.model_.root_rows(np.arange(self.n_features_in_))
+        root = rows.swapaxes(0, 1).reshape(-1, rows.shape[2])
+        return root @ root.T
+
+    def _new_model(self, data: Dataset, classes: np.ndarray, whole: bool, notes: list[str]) -> Gaussian:
+        form = self.covariance
+        if form == "auto":
+            size = (data.n_features + self.fit_intercept) * vectors_for(len(classes))
+            if data.source == "dicts" or not data.n_features:
+                form, reason = "diagonal", "the rows may bring new features without limit"
+            elif size <= AUTO_FULL_WEIGHTS:
+                form, reason = "full", f"there are {size:,} weights, no more than {AUTO_FULL_WEIGHTS}"
+            else:
+                form, reason = "diagonal", f"there are {size:,} weights, more than {AUTO_FULL_WEIGHTS}"
+            notes.append(f"Covariance is {form}: {reason}.")
+        shape = (data.n_features, len(classes), self.fit_intercept, self.regression)
+        return Full(self.block, *shape) if form == "full" else Diagonal(form, *shape)

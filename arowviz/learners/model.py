@@ -1,0 +1,47 @@
+"""What a learner has learned, apart from its hyperparameters and from names."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+TRACE_FIELDS = [("margin", "f8"), ("prediction", "i4"), ("mistake", "?"), ("update", "?")]
+"""What every learner records of a round. `prediction` is a class code."""
+
+
+class Model(ABC):
+    """Arrays over feature columns and class codes. A checkpoint is a copy of one."""
+
+    finished = False  # set at the end of a pass, if no other is to follow
+
+    @abstractmethod
+    def copy(self) -> Self: ...
+
+    @property
+    @abstractmethod
+    def nbytes(self) -> int:
+        """The memory that a copy takes."""
+
+    @abstractmethod
+    def round_cost(self, row_length: float) -> float:
+        """Roughly, the multiplications in a round. It sets how far apart checkpoints are."""
+
+    @abstractmethod
+    def resize(self, n_features: int, n_classes: int, new_codes: np.ndarray) -> None:
+        """Make room for appended features and inserted classes; old class i is now `new_codes[i]`.
+
+        A model that would grow past its limit raises before it changes.
+        """
+
+    def means(self, columns: np.ndarray) -> np.ndarray:
+        """Weights by column and weight vector; column -1 is the intercept."""
+        raise AttributeError("this learner has no weight for each feature")
+
+
+def with_room(array: np.ndarray, length: int) -> np.ndarray:
+    """`array`, or a longer one padded with zeros. Growth is geometric, so appending is linear overall."""
+    if length <= len(array):
+        return array
+    grown = np.zeros((max(length, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return grown

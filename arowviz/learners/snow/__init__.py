@@ -1,0 +1,1 @@
+"""SNoW, the Sparse Network of Winnows."""

@@ -1,0 +1,86 @@
+"""What SNoW's loops are given: nodes, settings, examples and scratch space."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from arowviz.data.rows import Rows
+
+WINNOW, PERCEPTRON, BAYES = range(3)
+INDEPENDENT, ORDERED, CONSERVATIVE = range(3)
+
+NODE = np.dtype(
+    [
+        ("promotion", "f8"),  # Winnow's alpha, or the Perceptron's learning rate
+        ("demotion", "f8"),
+        ("threshold", "f8"),
+        ("initial_weight", "f8"),
+        ("confidence", "f8"),
+        ("positives", "i8"),
+        ("negatives", "i8"),
+        ("mistakes", "i8"),
+        ("target", "i4"),  # a class code
+        ("algorithm", "i4"),
+        ("rule", "i4"),
+    ],
+    align=True,
+)
+
+
+class Clouds(NamedTuple):
+    """The nodes of class k are `members[starts[k]:starts[k + 1]]`, in algorithm order."""
+
+    nodes: np.ndarray
+    starts: np.ndarray
+    members: np.ndarray
+    alike: bool  # one node a target, all with the same sigmoid, so activations rank as votes would
+    logarithmic: bool  # every node is naive Bayes, whose activation is then its logarithm
+    has_bayes: bool
+
+
+class Reading(NamedTuple):
+    """The settings that bear on a prediction."""
+
+    fixed: bool
+    labels_are_features: bool
+    smoothing: float
+    bayes_smoothing: float
+    least_gap: float
+    single_target: bool
+
+
+class Training(NamedTuple):
+    counting: bool
+    updating: bool
+    full: bool
+    eligibility: int
+    above: float  # the thick separator's two sides
+    below: float
+    relative: bool
+    constraint: int
+    gradient: bool
+    voting: bool  # whether mistakes still lower a node's confidence
+
+
+class Batch(NamedTuple):
+    entries: Rows
+    labels: Rows  # class codes, with the outputs that gradient descent aims for
+    candidates: Rows  # no rows at all if no example has a list
+    fixed_places: np.ndarray  # where the fixed feature stands in each row; empty if always first
+    own_slots: np.ndarray  # by class: the slot of its label as a feature, or -1
+
+
+class Work(NamedTuple):
+    """One example, as the network sees it."""
+
+    slots: np.ndarray  # by entry
+    strengths: np.ndarray
+    found: np.ndarray
+    sums: np.ndarray  # by node: the sum over eligible links
+    linked: np.ndarray  # by node: the total strength on eligible links
+    outputs: np.ndarray  # by node: the activation, with smoothing
+    votes: np.ndarray  # by node: the sigmoid
+    activation: np.ndarray  # by class
+    score: np.ndarray
+    is_label: np.ndarray
+    allowed: np.ndarray

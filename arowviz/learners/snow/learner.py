@@ -1,0 +1,211 @@
+"""The Sparse Network of Winnows (Carlson, Cumby, Rosen and Roth, 1999)."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from arowviz.data.dataset import Dataset
+from arowviz.data.labels import NO_LABEL, class_codes
+from arowviz.data.rows import Rows
+from arowviz.learners.base import as_dataset
+from arowviz.learners.classifier import Activations
+from arowviz.learners.model import TRACE_FIELDS
+from arowviz.learners.snow import features
+from arowviz.learners.snow.algorithm import Algorithm
+from arowviz.learners.snow.kernels import predict
+from arowviz.learners.snow.kernels.layout import BAYES, Batch, Reading, Training, Work
+from arowviz.learners.snow.network import Network
+from arowviz.learners.snow.settings import Settings
+from arowviz.words import number
+
+STREAM_WEIGHT = 0.2  # the initial weight where there is no data to scan
+DISCARD_EVERY = 1000
+
+
+class SNoW(Settings):
+    """A sparse linear node for each class, linked only to the features it has seen with that class.
+
+    `fit` counts features in the first pass only. `partial_fit` and `learn_one` count and update on
+    every row, once any passes that were begun (by `Run.at`) are over.
+
+    >>> rows = [{"is": 1}, {"dog": 1}] * 20
+    >>> SNoW().fit(rows, ["there", "their"] * 20).predict_one({"dog": 1})
+    'their'
+    """
+
+    trace_dtype = np.dtype([*TRACE_FIELDS, ("promotions", "i4"), ("demotions", "i4"), ("new_links", "i4")])
+    trace_columns = ("margin", "mistake", "update", "promotions", "demotions", "new_links")
+    model_: Network
+
+    @property
+    def coef_(self) -> np.ndarray:
+        """Link weights by class, summed over its cloud. With two classes, the second's less the first's."""
+        return self._contrast(super().coef_)
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        """The fixed feature's weights, likewise."""
+        return self._contrast(super().intercept_)
+
+    def _contrast(self, by_class: np.ndarray) -> np.ndarray:
+        return np.diff(by_class, axis=0) if len(self.classes_) == 2 else by_class
+
+    @property
+    def separators(self) -> tuple[float, float]:
+        """How far above and below its threshold a node must be to be left alone."""
+        return float(self.separator), float(self.separator if self.separator_below is None else self.separator_below)
+
+    def activations(self, batch: Batch, rows: np.ndarray | None = None) -> Activations:
+        activation, score, winner, _, _ = self.evaluate(batch, rows)
+        network = self.model_
+        nodes = network.nodes[network.nodes["rule"] != BAYES]
+        sizes = np.bincount(nodes["target"], minlength=network.n_classes)
+        threshold = np.where(sizes, np.bincount(nodes["target"], nodes["threshold"], network.n_classes), np.nan)
+        decision = activation if network.clouds.alike else score
+        if network.single_target:  # the rest wins wherever the node is below its threshold
+            decision = np.where(sizes, activation, nodes["threshold"][0])
+        return Activations(activation, threshold, score, self._name_rest(winner), decision)
+
+    def marks(self, X: Any, y: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        _, _, winner, right, _ = self.evaluate(self.encode(as_dataset(X, y)))
+        return right, winner != NO_LABEL
+
+    def evaluate(
+        self, batch: Batch, rows: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Work]:
+        """By row: activations, scores, the winner and whether it is right. Also the last row's workings."""
+        order = np.arange(batch.entries.n_rows, dtype=np.uint32) if rows is None else rows
+        return predict.predict(self.model_.links, self.model_.clouds, self._reading(), batch, order)
+
+    def _name_rest(self, winner: np.ndarray) -> np.ndarray:
+        """A single target's "no" is the other class, if there is just one."""
+        if not self.model_.single_target:
+            return winner
+        other = 1 - self.model_.nodes[0]["target"] if len(self.classes_) == 2 else NO_LABEL
+        return np.where(winner == predict.REST, other, winner)
+
+    def _reading(self) -> Reading:
+        smoothings = float(self.smoothing), float(self.bayes_smoothing)
+        gap = float(self.prediction_threshold)
+        return Reading(self.fixed_feature, self.labels_as_features, *smoothings, gap, self.model_.single_target)
+
+    def _classes(self, data: Dataset, others: Iterable[Any]) -> np.ndarray:
+        lists = [algorithm.targets for algorithm in self.algorithms] if self.algorithms else [self.targets]
+        return super()._classes(data, [*others, *(target for targets in lists for target in targets or ())])
+
+    def _new_model(self, data: Dataset, classes: np.ndarray, whole: bool, notes: list[str]) -> Network:
+        algorithms = self.algorithms or self._own_algorithms(data, notes)
+        if any(algorithm.rule == "bayes" for algorithm in algorithms):
+            for name in ("discard", "constraint"):
+                if getattr(self, name) != "none":
+                    raise ValueError(f"naive Bayes cannot be trained with {name}={getattr(self, name)!r}")
+        settled = [self._with_weight(algorithm, data, whole, notes) for algorithm in algorithms]
+        network = Network(settled, data.n_features, len(classes), len(data) * whole)
+        pairs = network.default_nodes(np.arange(len(classes)))
+        for index, algorithm in enumerate(settled):
+            pairs += [(code, index) for code in set(class_codes(algorithm.targets or [], classes).tolist())]
+        network.add_nodes(sorted(pairs))
+        network.ids_from_file = isinstance(data, features.Arranged) and data.from_file
+        # A lone class that merely came first in a stream is no request for a yes-or-no node.
+        asked = settled[0].targets is not None or network.ids_from_file
+        network.single_target = len(pairs) == 1 and asked and not network.clouds.has_bayes
+        return network
+
+    def _own_algorithms(self, data: Dataset, notes: list[str]) -> list[Algorithm]:
+        rule = self.rule
+        if rule == "auto":
+            negative = data.rows.values.min(initial=0) < 0
+            rule = "perceptron" if negative else "winnow"
+            reason = "some values are negative, which Winnow cannot use" if negative else "no value is negative"
+            notes.append(f"The rule is {rule.title()}: {reason}.")
+        numbers = (self.promotion, self.demotion, self.learning_rate, self.threshold, self.initial_weight)
+        return [Algorithm(name, *numbers, self.targets) for name in rule.split("+")]
+
+    def _with_weight(self, algorithm: Algorithm, data: Dataset, whole: bool, notes: list[str]) -> Algorithm:
+        if algorithm.initial_weight is not None or algorithm.rule == "bayes":
+            return algorithm
+        written = data.written if isinstance(data, features.Arranged) else data.X.nnz + len(data)
+        if whole and written:
+            length = written / len(data)
+            weight, reason = 3 * algorithm.threshold / length, f"3θ over {number(length)} entries an example"
+        else:
+            weight, reason = STREAM_WEIGHT, "a stream cannot be scanned for its example length"
+        if (note := f"The initial weight is {number(weight)}: {reason}.") not in notes:
+            notes.append(note)
+        return dataclasses.replace(algorithm, initial_weight=weight)
+
+    def _prepare(self, data: Dataset) -> Dataset:
+        if not (data.examples or self.labels_as_features or self.conjunctions):
+            return data
+        return features.arranged(data, self.fixed_feature, self.labels_as_features, self.conjunctions)
+
+    def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
+        examples, codes = features.examples_of(data), class_codes(data.classes, self.classes_)
+        labels = examples.labels.renumbered(codes)
+        if self.gradient_descent:  # without a written strength, the aim is the label's own number
+            aims = data.classes if data.classes.dtype.kind in "iuf" else np.ones(len(data.classes))
+            labels = labels._replace(values=np.where(np.isnan(labels.values), aims[examples.labels.columns], labels.values))
+        own_slots = np.full(len(self.classes_), -1)
+        if self.labels_as_features:
+            names = [features.label_feature(label, self.model_.ids_from_file) for label in self.classes_.tolist()]
+            own = self.vocabulary_.find(names)[0].astype(np.int64)
+            own_slots = np.where(own < len(self.vocabulary_), own + 1, -1)
+        entries: Rows
+        if isinstance(data, features.Arranged):
+            entries, places = data.rows if columns is None else data.rows.renumbered(columns), data.fixed_places
+        else:
+            entries, places = data.rows if columns is None else data.rows.resorted(columns), np.empty(0, np.int32)
+        return Batch(entries, labels, examples.candidates.renumbered(codes), places, own_slots)
+
+    def _learn(self, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
+        network, played = self.model_, 0
+        while played < len(rows):
+            scheduled, stop = network.scheduled, len(rows)
+            first_pass = scheduled and network.rounds < network.pass_length
+            if scheduled:
+                stop = min(stop, played + network.pass_length - network.rounds % network.pass_length)
+            if first_pass and self.discard != "none":
+                stop = min(stop, played + DISCARD_EVERY - network.rounds % DISCARD_EVERY)
+            training = self._training(counting=first_pass or not scheduled, first_pass=first_pass)
+            played += network.play(self._reading(), training, batch, rows[played:stop], trace[played:stop])
+            if played < stop:
+                break
+            if scheduled and network.rounds % network.pass_length == 0:
+                self._end_pass(first_pass)
+            elif first_pass and network.rounds % DISCARD_EVERY == 0:
+                self._discard()
+        trace["prediction"][:played] = self._name_rest(trace["prediction"][:played])
+        return played
+
+    def _training(self, counting: bool, first_pass: bool) -> Training:
+        return Training(
+            counting,
+            self.update_first_pass or not first_pass,
+            self.network == "full",
+            int(self.eligibility) if self.eligible_share is None else 1,
+            *self.separators,
+            relative=self.threshold_relative,
+            constraint=self.param.constraint.objects.index(self.constraint),
+            gradient=self.gradient_descent,
+            voting=not self.model_.finished,
+        )
+
+    def _end_pass(self, first_pass: bool) -> None:
+        network = self.model_
+        if first_pass and self.eligible_share is not None:
+            network.keep_commonest(self.eligible_share)
+        mistakes = int(network.nodes["mistakes"].sum())
+        learned = mistakes == network.mistakes_before_pass and (self.update_first_pass or not first_pass)
+        network.mistakes_before_pass = mistakes
+        if learned or network.rounds >= self.passes * network.pass_length:
+            network.normalise_confidences()
+            self._discard()
+            network.finished = True
+
+    def _discard(self) -> None:
+        if self.discard == "absolute":
+            self.model_.discard_light(self.discard_below)
+        elif self.discard == "relative":
+            self.model_.discard_weakest()

@@ -1,0 +1,1 @@
+"""A recorded run: its trace, its checkpoints and its mistake bound."""

@@ -1,0 +1,103 @@
+"""Upper bounds on a run's mistakes, round by round.
+
+Both have the shape M ≤ √norm · √potential + hinge − U, with sums over the update rounds.
+
+Theorem 2 of the AROW paper has potential = log det(I + X/r) + U. It holds for the full and kernel
+forms only: each diagonal form can break it. The certificate holds for any learner, but only after
+the fact: it is the Cauchy–Schwarz inequality on the rounds that were played.
+"""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arowviz.learners.gaussian.forms import Diagonal, Full
+from arowviz.learners.gaussian.kernel_form import Dual
+from arowviz.learners.gaussian.kernels.rules import AROWRule
+from arowviz.runs.comparators import COMPARATORS, comparator_weights
+from arowviz.runs.constraints import Constraints, has_bound
+from arowviz.runs.kernels.certificate import certificate_steps
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from arowviz.runs.run import Run
+
+THEOREM, CERTIFICATE = "Theorem 2", "certificate"
+
+
+@dataclass(frozen=True)
+class Bound:
+    kind: str
+    comparator: str
+    r: float
+    length: float  # of the comparator
+    columns: dict[str, np.ndarray]  # each has an item for round 0 too
+    spectrum: tuple[np.ndarray, np.ndarray] | None  # for the certificate: by weight, Σyx and Σx²
+
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        table = pd.DataFrame({name: column[1:] for name, column in self.columns.items()})
+        table.index = pd.RangeIndex(1, len(table) + 1, name="round")
+        table.attrs = {"kind": self.kind, "comparator": self.comparator, "r": self.r, "length": self.length}
+        return table
+
+
+def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
+    if not has_bound(run):
+        raise ValueError(f"{run.final.title} has no mistake bound here; AROW and its baselines do")
+    if not (isinstance(scale, Real) and math.isfinite(scale)):
+        raise ValueError(f"scale must be a finite number, not {scale!r}")
+    learner: Any = run.final
+    model, r = learner.model_, float(getattr(learner, "r", 1.0))
+    u = "final" if u is None else u
+    mistake = run.rounds["mistake"]
+    active = mistake | run.rounds["update"]
+    constraints = Constraints(run, active)
+
+    def running(steps: np.ndarray, start: float = 0) -> np.ndarray:
+        """The total after each round, from what each update round adds."""
+        total = np.zeros(len(run) + 1, np.result_type(steps, np.int64))
+        total[0], total[1:][active] = start, steps
+        return np.cumsum(total, out=total)
+
+    if isinstance(model, Dual) and isinstance(u, str) and u == "final":
+        margins, square = scale * constraints.margins(model), scale**2 * model.squared_length(r)
+    else:
+        weights = scale * comparator_weights(run, u, r)
+        margins, square = constraints.margins(Diagonal.fixed(weights, model.task)), float((weights**2).sum())
+
+    mistakes, updates = running(mistake[active]), running(~mistake[active])
+    spectrum = None
+    if theorem := isinstance(learner.rule(), AROWRule) and isinstance(model, Full | Dual):
+        variance, loss = run.rounds["variance"][active], 1 - run.rounds["margin"][active]
+        norm, log_det = running(margins**2, r * square), running(np.log1p(variance / r))
+        potential, reached = log_det + updates, running(1 - r * loss**2 / (variance + r)).clip(min=0)
+    else:
+        *steps, moments = certificate_steps(
+            run.batch.rows, model.task.bias, constraints.order, constraints.vectors, constraints.signs, weights, r
+        )
+        norm, log_det = running(steps[0], r * square), running(steps[2])
+        potential = reached = running(steps[1]).clip(min=0)
+        spectrum = moments[..., 0].ravel(), moments[..., 1].ravel() - r
+    hinge, product, tight = running(np.maximum(0, 1 - margins)), np.sqrt(norm * potential), np.sqrt(norm * reached)
+    gaps = {
+        "gap_hinge": running(np.maximum(0, margins - 1)),
+        "gap_cauchy_schwarz": (tight - running(margins)).clip(min=0),
+        "gap_potential": product - tight,
+    }
+    columns = {
+        "mistakes": mistakes,
+        "margin_updates": updates,
+        "norm": norm,
+        "log_det": log_det,
+        "hinge": hinge,
+        "bound": product + hinge - updates,
+        "potential": potential,
+    }
+    name = COMPARATORS[u] if isinstance(u, str) else "Your weights"
+    return Bound(THEOREM if theorem else CERTIFICATE, name, r, math.sqrt(square), columns | gaps, spectrum)

@@ -1,0 +1,1 @@
+"""Panel views of a playhead, one per file."""

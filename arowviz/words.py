@@ -1,0 +1,31 @@
+"""Numbers and lists as a sentence spells them."""
+
+import math
+from collections.abc import Iterable
+from itertools import islice
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant digits, with a true minus sign and whole thousands."""
+    if math.isnan(value):
+        return "none"
+    text = f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def count(amount: int, noun: str, plural: str | None = None) -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{number(100 * share, 2 if share < 0.1 else 3)}%"
+
+
+def shorten(text: object, width: int = 40) -> str:
+    text = str(text)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def listing(items: Iterable[object], most: int = 6) -> str:
+    shown = [shorten(item) for item in islice(items, most + 1)]
+    return ", ".join(shown[:most] + ["…"] * (len(shown) > most))
