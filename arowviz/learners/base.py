@@ -22,7 +22,9 @@ LONGEST_STRETCH = 1 << 16
 
 def positive(default: float | None, doc: str, **options: Any) -> Any:
     """A hyperparameter that is finite and above zero."""
-    return param.Number(default=default, bounds=(0, np.inf), inclusive_bounds=(False, False), doc=doc, **options)
+    return param.Number(
+        default=default, bounds=(0, np.inf), inclusive_bounds=(False, False), doc=doc, **options
+    )
 
 
 class Learner(param.Parameterized):
@@ -32,7 +34,9 @@ class Learner(param.Parameterized):
     (`_batch`) and how to run that kernel (`_learn`).
     """
 
-    passes = param.Integer(default=1, bounds=(1, 1000), doc="How many times `fit` and `record` read the rows.")
+    passes = param.Integer(
+        default=1, bounds=(1, 1000), doc="How many times `fit` and `record` read the rows."
+    )
 
     regression: ClassVar[bool] = False
     trace_dtype: ClassVar[np.dtype]
@@ -180,7 +184,9 @@ class Learner(param.Parameterized):
         # river's metrics ask `isinstance`, which asks this. Registering here works whichever
         # library was imported first, and never imports river.
         kind = type(self)
-        if base := getattr(sys.modules.get("river.base"), "Regressor" if self.regression else "Classifier", None):
+        if base := getattr(
+            sys.modules.get("river.base"), "Regressor" if self.regression else "Classifier", None
+        ):
             base.register(kind)
         return kind
 
@@ -263,5 +269,3 @@ def as_dataset(X: Any, y: Any) -> Dataset:
     if y is not None:
         raise ValueError("a Dataset has its own labels; leave y out")
     return X
-
-

@@ -12,6 +12,7 @@ TRACE_FIELDS = [("margin", "f8"), ("prediction", "i4"), ("mistake", "?"), ("upda
 class Model(ABC):
     """Arrays over feature columns and class codes. A checkpoint is a copy of one."""
 
+    has_weights = True  # whether `means` has an answer
     finished = False  # set at the end of a pass, if no other is to follow
 
     @abstractmethod

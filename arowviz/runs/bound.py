@@ -29,14 +29,15 @@ if TYPE_CHECKING:
 THEOREM, CERTIFICATE = "Theorem 2", "certificate"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bound:
     kind: str
     comparator: str
     r: float
     length: float  # of the comparator
     columns: dict[str, np.ndarray]  # each has an item for round 0 too
-    spectrum: tuple[np.ndarray, np.ndarray] | None  # for the certificate: by weight, Σyx and Σx²
+    product: np.ndarray  # of the two square roots
+    moments: tuple[np.ndarray, np.ndarray] | None  # for the certificate: by weight, Σyx and Σx²
 
     def table(self) -> "pd.DataFrame":
         import pandas as pd
@@ -72,19 +73,29 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
         margins, square = constraints.margins(Diagonal.fixed(weights, model.task)), float((weights**2).sum())
 
     mistakes, updates = running(mistake[active]), running(~mistake[active])
-    spectrum = None
+    sums = None
     if theorem := isinstance(learner.rule(), AROWRule) and isinstance(model, Full | Dual):
         variance, loss = run.rounds["variance"][active], 1 - run.rounds["margin"][active]
         norm, log_det = running(margins**2, r * square), running(np.log1p(variance / r))
         potential, reached = log_det + updates, running(1 - r * loss**2 / (variance + r)).clip(min=0)
     else:
         *steps, moments = certificate_steps(
-            run.batch.rows, model.task.bias, constraints.order, constraints.vectors, constraints.signs, weights, r
+            run.batch.rows,
+            model.task.bias,
+            constraints.order,
+            constraints.vectors,
+            constraints.signs,
+            weights,
+            r,
         )
         norm, log_det = running(steps[0], r * square), running(steps[2])
         potential = reached = running(steps[1]).clip(min=0)
-        spectrum = moments[..., 0].ravel(), moments[..., 1].ravel() - r
-    hinge, product, tight = running(np.maximum(0, 1 - margins)), np.sqrt(norm * potential), np.sqrt(norm * reached)
+        sums = moments[..., 0].ravel(), moments[..., 1].ravel() - r
+    hinge, product, tight = (
+        running(np.maximum(0, 1 - margins)),
+        np.sqrt(norm * potential),
+        np.sqrt(norm * reached),
+    )
     gaps = {
         "gap_hinge": running(np.maximum(0, margins - 1)),
         "gap_cauchy_schwarz": (tight - running(margins)).clip(min=0),
@@ -100,4 +111,21 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
         "potential": potential,
     }
     name = COMPARATORS[u] if isinstance(u, str) else "Your weights"
-    return Bound(THEOREM if theorem else CERTIFICATE, name, r, math.sqrt(square), columns | gaps, spectrum)
+    return Bound(
+        THEOREM if theorem else CERTIFICATE, name, r, math.sqrt(square), columns | gaps, product, sums
+    )
+
+
+def roots_against_r(run: "Run", bound: Bound, r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two square roots after the last round, for each of `r`, with the update rounds and u held fixed."""
+    model, last = run.final.model_, {name: column[-1] for name, column in bound.columns.items()}
+    norm = last["norm"] + (r - bound.r) * bound.length**2
+    if bound.moments is not None:
+        totals, squares = bound.moments
+        potential = np.array([totals**2 @ (1 / (value + squares)) for value in r])
+    else:
+        # The eigenvalues of the updates' second moments, from whichever factor the form keeps.
+        roots = np.linalg.svd(model.root if isinstance(model, Full) else model.factor(), compute_uv=False)
+        moments = bound.r * (roots**-2.0 - 1) if isinstance(model, Full) else roots**2 - bound.r
+        potential = np.log1p(moments.clip(min=0) / r[:, None]).sum(axis=1) + last["margin_updates"]
+    return np.sqrt(norm.clip(min=0)), np.sqrt(potential)

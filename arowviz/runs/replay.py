@@ -13,7 +13,10 @@ class Replay:
     def at(self, t: int) -> Learner:
         """Like `Run.at`, but the learner is only lent: the next call changes it."""
         start, model = self._run.checkpoint_before(t)
-        if not start - self._run.checkpoints.spacing(model) // 4 <= self._round <= t or t == len(self._run) > self._round:
+        if (
+            not start - self._run.checkpoints.spacing(model) // 4 <= self._round <= t
+            or t == len(self._run) > self._round
+        ):
             self._round, self._learner.model_ = start, model.copy()
         self._run.replay(self._learner, self._round, t)
         self._round = t

@@ -19,7 +19,12 @@ KERNELS = {"rbf": dual.RBF, "polynomial": dual.POLYNOMIAL, "linear": dual.LINEAR
 
 
 def regularisation() -> Any:
-    return positive(1.0, "A larger r takes smaller steps and shrinks the covariance more slowly.", label="r")
+    return positive(
+        1.0,
+        "A larger r takes smaller steps and shrinks the covariance more slowly.",
+        label="r",
+        softbounds=(0.01, 1000),
+    )
 
 
 class AROW(SecondOrder, RuleClassifier):
@@ -125,4 +130,6 @@ class AROWRegressor(SecondOrder):
         raise DataError(f"regression needs a number on every row, but the labels are {listing(data.classes)}")
 
     def _targets(self, data: Dataset) -> np.ndarray:
-        return data.y.astype(np.float64) if data.y.dtype != object or len(data.classes) else np.zeros(len(data))
+        return (
+            data.y.astype(np.float64) if data.y.dtype != object or len(data.classes) else np.zeros(len(data))
+        )

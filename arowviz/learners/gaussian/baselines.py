@@ -12,7 +12,9 @@ from arowviz.learners.gaussian.learner import RuleClassifier, SecondOrder
 
 
 def _aggressiveness() -> Any:
-    return positive(1.0, "A smaller C takes smaller steps, which suits noisy labels.", label="C")
+    return positive(
+        1.0, "A smaller C takes smaller steps, which suits noisy labels.", label="C", softbounds=(0.001, 100)
+    )
 
 
 def _confidence() -> Any:
@@ -34,7 +36,9 @@ class PassiveAggressive(RuleClassifier):
     """The least change that gives the row a margin of 1 (Crammer and others, 2006)."""
 
     variant = param.Selector(
-        default="I", objects=["hard", "I", "II"], doc="Hard takes the whole step, I caps it at C, II damps it."
+        default="I",
+        objects=["hard", "I", "II"],
+        doc="Hard takes the whole step, I caps it at C, II damps it.",
     )
     C = _aggressiveness()
 

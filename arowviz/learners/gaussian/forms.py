@@ -102,8 +102,8 @@ class Linear(Gaussian):
         """Like `means`, from the diagonal of the covariance."""
 
     @abstractmethod
-    def covariance(self, columns: np.ndarray, mix: np.ndarray) -> np.ndarray:
-        """The covariance of `means(columns) @ mix`."""
+    def covariance(self, columns: np.ndarray, mix: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """The covariance of `directions @ means(columns) @ mix`."""
 
     def means(self, columns: np.ndarray) -> np.ndarray:
         return self.table[columns + 1, : self.task.vectors]
@@ -153,13 +153,15 @@ class Diagonal(Linear):
         return 20 + row_length * (3 + self.task.vectors / 2)
 
     def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
-        return diagonal.learn(rule, self.task, self._weights, self.form == "diagonal-drop", *batch, order, trace)
+        return diagonal.learn(
+            rule, self.task, self._weights, self.form == "diagonal-drop", *batch, order, trace
+        )
 
     def variances(self, columns: np.ndarray) -> np.ndarray:
         return self.table[columns + 1, self.task.vectors :]
 
-    def covariance(self, columns: np.ndarray, mix: np.ndarray) -> np.ndarray:
-        return np.diag(self.variances(columns) @ mix**2)
+    def covariance(self, columns: np.ndarray, mix: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        return (directions * (self.variances(columns) @ mix**2)) @ directions.T
 
     def _widen(self, n_features: int) -> None:
         self._weights = with_room(self._weights, n_features + 1)
@@ -184,7 +186,9 @@ class Full(Linear):
     limit = MAX_FULL_WEIGHTS
     remedy = 'use covariance="diagonal"'
 
-    def __init__(self, block: int, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
+    def __init__(
+        self, block: int, n_features: int, n_classes: int, intercept: bool, regression: bool
+    ) -> None:
         super().__init__(n_features, n_classes, intercept, regression)
         self._block = block
         self._mean = np.zeros((n_features + 1, self.task.vectors))
@@ -216,14 +220,17 @@ class Full(Linear):
         return self.root.reshape(*self._mean.shape, -1)[columns + 1]
 
     def variances(self, columns: np.ndarray) -> np.ndarray:
-        return np.einsum("ij,ij->i", self.root, self.root).reshape(self._mean.shape)[columns + 1]
+        rows = self.root_rows(columns)
+        return np.einsum("ijk,ijk->ij", rows, rows)
 
-    def covariance(self, columns: np.ndarray, mix: np.ndarray) -> np.ndarray:
-        part = np.einsum("ijk,j->ik", self.root_rows(columns), mix)
+    def covariance(self, columns: np.ndarray, mix: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        part = np.einsum("di,ik->dk", directions, np.einsum("ijk,j->ik", self.root_rows(columns), mix))
         return part @ part.T
 
     def _widen(self, n_features: int) -> None:
-        self._embed(np.pad(self._mean, ((0, n_features - self.n_features), (0, 0))), np.arange(len(self.root)))
+        self._embed(
+            np.pad(self._mean, ((0, n_features - self.n_features), (0, 0))), np.arange(len(self.root))
+        )
 
     def _negate(self) -> None:
         self._mean *= -1

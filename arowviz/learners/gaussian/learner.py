@@ -21,7 +21,9 @@ TRACE = np.dtype([*TRACE_FIELDS, ("rival", "i4"), ("variance", "f8"), ("alpha", 
 class RuleLearner(Learner):
     """A learner whose every round is `rule().step(margin, variance)`. By itself it is first-order."""
 
-    fit_intercept = param.Boolean(default=True, label="Intercept", doc="Add a constant feature of 1 to every row.")
+    fit_intercept = param.Boolean(
+        default=True, label="Intercept", doc="Add a constant feature of 1 to every row."
+    )
 
     trace_dtype = TRACE
     model_: Gaussian

@@ -17,7 +17,9 @@ MAX_POOL = 2**31 - 1
 
 
 class Network(Model):
-    def __init__(self, algorithms: Sequence[Algorithm], n_features: int, n_classes: int, pass_length: int) -> None:
+    def __init__(
+        self, algorithms: Sequence[Algorithm], n_features: int, n_classes: int, pass_length: int
+    ) -> None:
         """`pass_length` is 0 for a stream, which is learned in incremental mode."""
         self.algorithms = tuple(algorithms)
         self.n_features, self.n_classes = n_features, n_classes
@@ -97,11 +99,15 @@ class Network(Model):
         directory, used, *fields = self.links
         self.links = Links(directory, used, *(with_room(field, size) for field in fields))
 
-    def play(self, reading: Reading, training: Training, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
+    def play(
+        self, reading: Reading, training: Training, batch: Batch, rows: np.ndarray, trace: np.ndarray
+    ) -> int:
         played, needed = 0, 0
         while played < len(rows):
             self.reserve(needed)
-            done, needed = train.learn(self.links, self.clouds, reading, training, batch, rows[played:], trace[played:])
+            done, needed = train.learn(
+                self.links, self.clouds, reading, training, batch, rows[played:], trace[played:]
+            )
             played += done
             if not needed:
                 break

@@ -30,7 +30,9 @@ def certificate_steps(
         for j in range(vectors.shape[1]):
             vector = vectors[t, j]
             for entry in range(start - 1, stop):
-                slot, value = (0, bias) if entry < start else (np.int64(rows.columns[entry]) + 1, rows.values[entry])
+                slot, value = (
+                    (0, bias) if entry < start else (np.int64(rows.columns[entry]) + 1, rows.values[entry])
+                )
                 total, square = moments[slot, vector, 0], moments[slot, vector, 1]
                 new_total, new_square = total + signs[t, j] * value, square + value * value
                 moments[slot, vector, 0], moments[slot, vector, 1] = new_total, new_square

@@ -32,7 +32,9 @@ def class_scores(weights: np.ndarray, bias: float, rows: Rows, row: int, scores:
 
 
 @helper
-def _moments(weights: np.ndarray, task: Task, rows: Rows, row: int, vector: int, sigmas: np.ndarray) -> tuple[float, float]:
+def _moments(
+    weights: np.ndarray, task: Task, rows: Rows, row: int, vector: int, sigmas: np.ndarray
+) -> tuple[float, float]:
     """The mean and variance of one weight vector's score. Gathers the row's variances into `sigmas`."""
     mean, spread, first = np.uint64(vector), np.uint64(task.vectors + vector), rows.starts[row]
     score, variance = weights[0, mean] * task.bias, weights[0, spread] * task.bias

@@ -1,0 +1,3 @@
+from arowviz.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,77 @@
+"""Each round's margin and variance."""
+
+import numpy as np
+
+from arowviz.frames.curves import each_round, over_rounds, round_axis
+from arowviz.frames.frame import Axis, Frame, Key, Layer, area, line, linear_axis, log10, log_axis, ring
+from arowviz.frames.scene import Moment, Track
+from arowviz.learners.snow.kernels.predict import NEVER_SEEN
+from arowviz.words import number
+
+NO_COVARIANCE = "No learner here keeps a covariance. Add AROW to see this."
+
+
+def _now(track: Track, field: str, t: int) -> tuple[list[int], np.ndarray, str]:
+    """The cursor's round and value, for a mark and for the legend."""
+    rounds = [t] if 1 <= t <= len(track.run) else []
+    values = track.run.rounds[field][np.array(rounds, int) - 1]
+    return rounds, values, number(values[0]) if rounds else "–"
+
+
+def margin(moment: Moment) -> Frame:
+    track = moment.focus
+    regression = track.run.final.regression
+
+    def build() -> tuple[dict[str, Layer], Axis]:
+        layers, values = each_round(track, "margin", moment.window)
+        # Naive Bayes' stand-in for "never seen" would flatten every real margin.
+        y = linear_axis(
+            "Error" if regression else "Margin",
+            values[~np.isclose(np.abs(values), -NEVER_SEEN, 0.01)],
+            -0.1,
+            0.1,
+        )
+        left, right = round_axis(moment)[1:3]
+        below = 0 if regression else y.low
+        wrong_side = area([left, right, right, left], [0, 0, below, below], "mistake", 0.06)
+        return {"wrong side": wrong_side, "zero": line([left, right], [0, 0], "muted", 1), **layers}, y
+
+    layers, y = track.kept("margin", moment.window, build)
+    rounds, values, now = _now(track, "margin", moment.t)
+    keys = [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)]
+    return over_rounds(
+        moment,
+        y,
+        layers,
+        keys
+        if regression
+        else [*keys, Key("mistake", "", "mistake", "x" if len(layers["right"].data["x"]) else "band")],
+        subject=track.name,
+        ring=ring(rounds, values),
+        title="Error" if regression else "",
+        hint="Prediction minus label, before the update."
+        if regression
+        else "The right class's lead. Zero or less is a mistake.",
+    )
+
+
+def confidence(moment: Moment) -> Frame:
+    track = moment.first(lambda track: track.has_covariance)
+    if track is None:
+        return Frame(note=NO_COVARIANCE)
+
+    def build() -> tuple[dict[str, Layer], Axis]:
+        layers, values = each_round(track, "variance", moment.window, log10)
+        return layers, log_axis("Variance", values)
+
+    layers, y = track.kept("confidence", moment.window, build)
+    rounds, values, now = _now(track, "variance", moment.t)
+    return over_rounds(
+        moment,
+        y,
+        layers,
+        [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)],
+        subject=track.name,
+        ring=ring(rounds, log10(values)),
+        hint="The score's variance on each row. Lower is surer.",
+    )

@@ -1,0 +1,141 @@
+const DASHES = { solid: "", dashed: "5 3", dotted: "1.5 3", dashdot: "5 2 1.5 2" }
+const SHAPES = {
+  circle: '<circle cx="8" cy="6" r="3.5"/>',
+  triangle: '<path d="M8 1.5l4.5 8h-9z"/>',
+  square: '<path d="M4.5 2.5h7v7h-7z"/>',
+  diamond: '<path d="M8 1l3.5 5L8 11 4.5 6z"/>',
+  band: '<rect x="2" y="1" width="12" height="10" rx="2" opacity="0.65"/>',
+  ring: '<circle cx="8" cy="6" r="4" fill="none" stroke="currentColor" stroke-width="1.8"/>',
+  x: '<path d="M5 3l6 6m0-6l-6 6" stroke="currentColor" stroke-width="1.6"/>',
+  tick: '<path d="M8 0v12" stroke="currentColor" stroke-width="1.5"/>',
+}
+
+const swatch = (shape) =>
+  SHAPES[shape] ?? `<path d="M0 6h16" stroke="currentColor" stroke-width="2" stroke-dasharray="${DASHES[shape]}"/>`
+
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text
+}
+
+/** Give `parent` `count` children made from `markup`, reusing those it has. Markup is never data. */
+function children(parent, count, markup) {
+  if (parent.markup !== markup) parent.replaceChildren()
+  parent.markup = markup
+  while (parent.children.length > count) parent.lastChild.remove()
+  while (parent.children.length < count) parent.insertAdjacentHTML("beforeend", markup)
+  return [...parent.children]
+}
+
+function drawKeys(parent, keys) {
+  const labels = keys.map(([label]) => label).join()
+  if (parent.labels !== labels) parent.style.minHeight = ""
+  parent.labels = labels
+  const markup = '<span class="key"><svg fill="currentColor"></svg><span class="muted"></span><b></b></span>'
+  children(parent, keys.length, markup).forEach((key, i) => {
+    const [label, value, tone, shape] = keys[i]
+    const [mark, name, amount] = key.children
+    if (key.look !== tone + shape) {
+      key.look = tone + shape
+      mark.style.cssText = tone ? `color: var(--${tone})` : "display: none"
+      mark.innerHTML = swatch(shape)
+    }
+    key.dataset.key = label
+    write(name, label)
+    write(amount, value)
+  })
+}
+
+function stretch(element, from, to) {
+  element.style.left = `${Math.min(from, to)}%`
+  element.style.width = `${Math.abs(to - from)}%`
+}
+
+function drawTable(parent, { headings, rows, lead, foot, width }) {
+  const [leadLine, grid, footLine] = parent.children
+  write(leadLine, lead)
+  write(footLine, foot)
+  const bars = Boolean(rows[0]?.bar)
+  const cells = rows[0]?.cells.length ?? 0
+  const headed = headings.length > 0 && rows.length > 0
+  grid.classList.toggle("headed", headed)
+  grid.style.gridTemplateColumns = bars ? `min(${width}ch, 38%) minmax(0, 1fr) repeat(${cells}, 50px)` : "minmax(0, 1fr) auto"
+  const track = '<div class="track"><i class="zone"></i><i class="bar"></i><i class="tick"></i></div>'
+  const label = '<div class="label"><span class="clip"></span><span class="mark"></span></div>'
+  const markup = `<div class="row">${label}${bars ? track : ""}${'<div class="cell"></div>'.repeat(cells)}</div>`
+  const [head, body] = grid.children
+  children(head, headed ? headings.length : 0, '<div class="heading"></div>').forEach((heading, i) => {
+    heading.classList.toggle("cell", i > 1)
+    write(heading, headings[i])
+  })
+  children(body, rows.length, markup).forEach((element, i) => {
+    const row = rows[i]
+    const [name, mark] = element.firstChild.children
+    write(name, row.label)
+    write(mark, row.mark)
+    element.querySelectorAll(".cell").forEach((cell, j) => write(cell, row.cells[j]))
+    if (!bars) return
+    const [start, end, zoneStart, zoneEnd] = row.bar
+    const [zone, bar, tick] = element.children[1].children
+    stretch(zone, zoneStart, zoneEnd)
+    stretch(bar, start, end)
+    bar.style.background = `var(--${row.tone})`
+    tick.style.left = `${start}%`
+  })
+}
+
+export function render({ model, view }) {
+  const card = document.createElement("section")
+  card.innerHTML = `
+    <header><h2></h2><span class="subject muted clip"></span></header>
+    <div class="hint muted clip"></div>
+    <div class="keys"></div>
+    <div class="body">
+      <div class="plot"></div>
+      <div class="over"><div class="curtain"></div><div class="place"><div class="ring"></div></div></div>
+      <div class="table">
+        <div class="lead"></div>
+        <div class="rows"><div class="row"></div><div class="row"></div></div>
+        <div class="foot muted"></div>
+      </div>
+      <div class="note muted"></div>
+    </div>`
+  const [title, subject, hint, keys, plot, over, curtain, place, ring, table, note] =
+    card.querySelectorAll("h2, .subject, .hint, .keys, .plot, .over, .curtain, .place, .ring, .table, .note")
+
+  /** Lay the curtain and the ring over the part of the plot that lies inside its axes. */
+  function fit() {
+    const box = view.get_child_view(model.plot)?.frame?.bbox
+    if (box) over.style.cssText = `left: ${box.left}px; top: ${box.top}px; width: ${box.width}px; height: ${box.height}px`
+  }
+  if (model.plot) {
+    plot.append(model.get_child("plot"))
+    for (const size of ["inner_width", "inner_height"]) view.connect(model.plot.properties[size].change, fit)
+    model.on("after_layout", fit)
+  }
+
+  // The legend keeps the greatest height it has had, so that changing values do not shake the plot.
+  new ResizeObserver(() => (keys.style.minHeight = `${keys.offsetHeight}px`)).observe(keys)
+
+  function draw() {
+    const words = JSON.parse(model.words)
+    card.ariaLabel = words.title
+    write(title, words.title)
+    write(subject, words.subject)
+    write(hint, (hint.title = words.hint))
+    write(note, words.note)
+    drawKeys(keys, words.keys)
+    note.hidden = !words.note
+    table.hidden = !words.table
+    plot.style.visibility = words.note || words.table ? "hidden" : ""
+    const [x, y, tone, size] = words.ring ?? [-1]
+    curtain.hidden = words.curtain == null || words.curtain > 1
+    curtain.style.transform = `translateX(${100 * Math.max(words.curtain, 0)}%)`
+    place.hidden = !(x >= 0 && x <= 1 && y >= 0 && y <= 1)
+    place.style.transform = `translate(${100 * x}%, ${-100 * y}%)`
+    ring.style.cssText = `color: var(--${tone}); width: ${size}px`
+    if (words.table) drawTable(table, words.table)
+  }
+  model.on("words", draw)
+  draw()
+  return card
+}

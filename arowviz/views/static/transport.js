@@ -1,0 +1,176 @@
+const ICONS = {
+  start: "M2 2h2v12H2zM14 2v12L5 8z",
+  back: "M10.5 2.5L12 4 8 8l4 4-1.5 1.5L5 8z",
+  play: "M4 2l10 6-10 6z",
+  pause: "M3.5 2h3v12h-3zM9.5 2h3v12h-3z",
+  forward: "M5.5 2.5L4 4l4 4-4 4 1.5 1.5L11 8z",
+  end: "M12 2h2v12h-2zM2 2v12l9-6z",
+}
+const STRIP_TONES = { updates: "term2", mistakes: "mistake", "flipped labels": "ink" }
+const IN_FLIGHT = 2 // one frame is drawn while the next is computed
+const LOST_AFTER = 3000 // ms
+const WHOLE_RUN_SECONDS = 2
+
+const icon = (name) => `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`
+const button = (name, label, key) => `<button aria-label="${label}" title="${label} (${key})">${icon(name)}</button>`
+const whole = (number) => Math.round(number).toLocaleString("en")
+
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text
+}
+
+/** Bars that rise from the bottom, except flipped labels, which hang from the top. */
+function stripPath(name, shares, span) {
+  const [base, reach] = name === "flipped labels" ? [0, 0.45] : [1, -0.85]
+  const steps = shares.map((share, i) => `V${base + reach * share}H${(span * (i + 1)) / shares.length}`)
+  const opacity = name === "updates" ? 0.4 : 0.85
+  return `<path d="M0 ${base}${steps.join("")}V${base}z" fill="var(--${STRIP_TONES[name]})" opacity="${opacity}"/>`
+}
+
+export function render({ model }) {
+  const root = document.createElement("div")
+  root.className = "deck"
+  root.tabIndex = -1
+  root.innerHTML = `
+    <div class="controls">
+      ${button("start", "Go to start", "Home")}${button("back", "Step back", "←")}
+      <button class="play" title="Play or pause (Space)"></button>
+      ${button("forward", "Step forward", "→")}${button("end", "Go to end", "End")}
+      <span class="readout"></span><span class="row muted clip"></span>
+      <button class="unzoom" title="Show all the rounds so far (Escape)" hidden></button>
+      <label class="muted">Speed <input type="range" aria-label="Speed" min="0" max="1" step="0.01"><span class="rate"></span></label>
+    </div>
+    <div class="strip">
+      <div class="timeline" role="slider" aria-label="Timeline" aria-valuemin="0" tabindex="0">
+        <svg viewBox="0 0 1 1" preserveAspectRatio="none"></svg><div class="future"></div><div class="needle"></div>
+      </div>
+      <div class="legend muted"></div>
+    </div>
+    <div class="lines"></div>`
+  const [start, back, play, forward, end, unzoom] = root.querySelectorAll("button")
+  const [readout, row, speed, rate, timeline, strips, future, needle, legend, lines] = root.querySelectorAll(
+    ".readout, .row, input, .rate, .timeline, .timeline svg, .future, .needle, .legend, .lines",
+  )
+
+  let state, sent = model.answered, sentAt = 0, wanted = null, animation = null
+  const fastest = () => Math.max(100, state.total / WHOLE_RUN_SECONDS)
+
+  function send(action, value = null) {
+    sent = Math.max(sent, model.answered) + 1
+    sentAt = performance.now()
+    model.send_msg({ action, value, number: sent })
+  }
+
+  /** Frames and drags wait for the page to catch up. Only the latest drag matters. */
+  function pump() {
+    const waited = performance.now() - sentAt
+    if (sent - model.answered < IN_FLIGHT || waited > LOST_AFTER) {
+      if (wanted) send(...wanted)
+      else if (state.playing && waited > 250 / state.speed) send("frame")
+      wanted = null
+    }
+    animation = wanted || state.playing ? requestAnimationFrame(pump) : null
+  }
+
+  function soon(...request) {
+    wanted = request
+    animation ??= requestAnimationFrame(pump)
+  }
+
+  function drawLines({ lines: sentences = [], focus }) {
+    while (lines.children.length > sentences.length) lines.lastChild.remove()
+    while (lines.children.length < sentences.length) {
+      const index = lines.children.length
+      lines.insertAdjacentHTML("beforeend", `<div class="line"><button title="Show this learner in the views"></button><span class="outcome"></span><span class="words clip"></span></div>`)
+      lines.lastChild.firstChild.onclick = () => send("focus", index)
+    }
+    sentences.forEach(([name, tone, outcome, words], i) => {
+      const [chip, verdict, detail] = lines.children[i].children
+      chip.style.setProperty("--tone", `var(--${tone})`)
+      chip.ariaPressed = i === focus
+      verdict.classList.toggle("wrong", outcome === "Mistake")
+      write(chip, name)
+      write(verdict, outcome)
+      write(detail, (detail.title = words))
+    })
+  }
+
+  function draw() {
+    state = JSON.parse(model.state)
+    const share = state.round / (state.total || 1), mode = state.playing ? "Pause" : "Play"
+    if (play.ariaLabel !== mode) play.innerHTML = icon(mode.toLowerCase()) + (play.ariaLabel = mode)
+    play.disabled = !state.total
+    write(readout, `Round ${whole(state.round)} of ${whole(state.total)}`)
+    readout.style.minWidth = `${7 + 1.8 * whole(state.total).length}ch`
+    write(row, state.row ?? "")
+    write(rate, `${whole(state.speed)} round${state.speed === 1 ? "" : "s"}/s`)
+    if (!speed.matches(":active")) speed.value = Math.log(state.speed) / Math.log(fastest())
+    unzoom.hidden = !state.zoom
+    if (state.zoom) write(unzoom, `Rounds ${whole(state.zoom[0] + 1)}–${whole(state.zoom[1])} ✕`)
+    timeline.ariaValueMax = state.total
+    timeline.ariaValueNow = state.round
+    future.style.transform = `scaleX(${1 - share})`
+    needle.style.transform = `translateX(${100 * share}%)`
+    drawLines(state)
+    if (state.playing) animation ??= requestAnimationFrame(pump)
+  }
+
+  function drawStrips() {
+    const { shares = {}, span } = model.strips
+    const names = Object.keys(STRIP_TONES).filter((name) => name in shares)
+    strips.innerHTML = names.map((name) => stripPath(name, shares[name], span)).join("")
+    legend.innerHTML = names.reverse().map((name) => `<div style="--tone: var(--${STRIP_TONES[name]})">${name}</div>`).join("")
+  }
+
+  function drag(event) {
+    const box = timeline.getBoundingClientRect()
+    soon("seek", ((event.clientX - box.left) / box.width) * state.total)
+  }
+
+  function onKey(event) {
+    const target = event.composedPath()[0], stride = event.shiftKey ? 10 : 1
+    const typing = target.matches("input, select, textarea, [role=tab]") || (event.key === " " && target.matches("button, summary") && target.matches(":focus-visible"))
+    const request = {
+      " ": ["toggle"],
+      ArrowLeft: ["step", -stride],
+      ArrowRight: ["step", stride],
+      ArrowUp: ["speed", Math.min(2 * state.speed, fastest())],
+      ArrowDown: ["speed", Math.round(state.speed / 2)],
+      Home: ["step", -state.total],
+      End: ["step", state.total],
+      Escape: ["unzoom"],
+    }[event.key]
+    if (!request || typing || event.ctrlKey || event.metaKey || event.altKey) return
+    event.preventDefault()
+    event.stopPropagation()
+    if (event.repeat) soon(...request)
+    else send(...request)
+  }
+
+  start.onclick = () => send("step", -state.total)
+  back.onclick = () => send("step", -1)
+  play.onclick = () => send("play", !state.playing)
+  forward.onclick = () => send("step", 1)
+  end.onclick = () => send("step", state.total)
+  unzoom.onclick = () => send("unzoom")
+  speed.oninput = () => soon("speed", Math.round(Number((fastest() ** speed.value).toPrecision(2))))
+  timeline.onpointerdown = (event) => {
+    timeline.setPointerCapture(event.pointerId)
+    drag(event)
+  }
+  timeline.onpointermove = (event) => timeline.hasPointerCapture(event.pointerId) && drag(event)
+
+  // In a notebook the keys are Jupyter's, unless the transport has the focus.
+  const keyboard = model.whole_page ? document : root
+  root.dataset.lmSuppressShortcuts = "true"
+  keyboard.addEventListener("keydown", onKey)
+  model.on("remove", () => {
+    keyboard.removeEventListener("keydown", onKey)
+    cancelAnimationFrame(animation)
+  })
+  model.on("state", draw)
+  model.on("strips", drawStrips)
+  draw()
+  drawStrips()
+  return root
+}

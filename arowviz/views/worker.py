@@ -1,0 +1,56 @@
+"""Work off the event loop, with the answer delivered back on it."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any
+
+import panel as pn
+from panel.io.state import set_curdoc
+
+Post = Callable[[Callable[[], object]], object]
+
+
+def home() -> Post | None:
+    """A function by which any thread can have a call made where this one was made.
+
+    None where there is no event loop to return to, as in a plain script.
+    """
+    document = pn.state.curdoc
+    if document is not None and document.session_context:
+
+        def with_document(call: Callable[[], object]) -> None:
+            with set_curdoc(document):
+                call()
+
+        # Bokeh models may change only under the document's lock, which a next-tick callback holds.
+        return lambda call: (
+            document.session_context and document.add_next_tick_callback(partial(with_document, call))
+        )
+    try:
+        return asyncio.get_running_loop().call_soon_threadsafe
+    except RuntimeError:
+        return None
+
+
+class Worker:
+    """One job at a time, on a thread of its own."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "arowviz")
+
+    def submit(
+        self, job: Callable[[], Any], then: Callable[[Future[Any]], object], patience: float = 0
+    ) -> bool:
+        """Call `then` with the finished job. Returns whether that has happened within `patience` seconds."""
+        post, future = home(), self._thread.submit(job)
+        if wait([future], patience if post else None).done:
+            then(future)
+            return True
+        assert post
+        future.add_done_callback(lambda done: done.cancelled() or post(partial(then, done)))
+        return False
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)

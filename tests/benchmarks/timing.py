@@ -1,0 +1,27 @@
+"""Timing two things side by side."""
+
+import time
+from statistics import median
+from typing import NamedTuple
+
+
+class Result(NamedTuple):
+    job: str
+    ours: str
+    peer: str
+    ratio: float
+    target: float
+
+
+def seconds(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def race(job, ours, peer_name, peer, target, repeats=5):
+    """Medians of alternating runs, after one each to warm up."""
+    ours(), peer()
+    times = [(seconds(ours), seconds(peer)) for _ in range(repeats)]
+    our_time, peer_time = map(median, zip(*times, strict=True))
+    return Result(job, f"{our_time:.3f} s", f"{peer_name}, {peer_time:.3f} s", peer_time / our_time, target)

@@ -1,0 +1,79 @@
+"""Every view draws, or says why not, for every kind of learner and data."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import arowviz as av
+from arowviz.dashboard.tabs import TABS
+from arowviz.data.readers.snow import parse_snow
+from arowviz.frames.scene import Scene, settled
+from arowviz.frames.sentence import describe, describe_row, timeline
+
+VIEWS = [kind for tab in TABS.values() for kind in tab.kinds]
+DATA = {
+    "plane": lambda: av.synthetic("blobs", 150, 0.1),
+    "three classes": lambda: av.synthetic("three", 1500, 0.1),
+    "dense": lambda: av.synthetic("paper", 120),
+    "sparse": lambda: av.synthetic("sparse", 150, classes=12, irrelevant=30),
+    "many classes": lambda: av.synthetic("sparse", 100, classes=40, irrelevant=3),
+    "one row": lambda: av.Dataset([[1.0, 2.0]], ["<b>"]),
+    "one feature": lambda: av.Dataset([[1], [-1], [0], [2]], [1, 0, 1, 1]),
+    "empty rows": lambda: av.Dataset(sparse.csr_matrix((4, 3)), [0, 1, 0, 1]),
+    "no features": lambda: av.Dataset([{}, {}, {}], ["a", "b", "a"]),
+}
+LEARNERS = [
+    av.AROW(),
+    av.AROW(covariance="diagonal-drop", fit_intercept=False, passes=2),
+    av.KernelAROW(),
+    av.PassiveAggressive(),
+    av.CW(covariance="diagonal"),
+    av.SNoW(),
+    av.SNoW(rule="bayes"),
+    av.SNoW(
+        rule="winnow+perceptron", separator=1, discard="absolute", discard_below=0.9, fixed_feature=False
+    ),
+]
+
+
+def draw_all(*runs):
+    scene = Scene(runs)
+    for t in {0, 1, scene.total // 2, scene.total}:
+        for zoom in (None, (scene.total // 2, scene.total)):
+            moment = scene.at(t, zoom=zoom)
+            assert describe_row(moment.focus, t) and describe(moment.focus, t)[1]
+            for kind in VIEWS:
+                view = kind.__new__(kind)  # the frame needs no figure
+                frame = settled(lambda view=view, moment=moment: view.frame(moment))
+                assert frame.note or frame.table or frame.layers, kind
+                assert frame.note or frame.hint, kind
+                for axis in filter(None, (frame.x, frame.y)):
+                    assert np.isfinite([axis.low, axis.high]).all() and axis.low < axis.high, kind
+    assert all(
+        0 <= share <= 1 for shares in timeline(scene.tracks[0], scene.total).values() for share in shares
+    )
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("learner", LEARNERS, ids=repr)
+@pytest.mark.parametrize("data", DATA)
+def test_classifier(learner, data):
+    draw_all(av.record(learner, DATA[data]()))
+
+
+@pytest.mark.parametrize("data", ["line", "blobs", "paper"])
+def test_regression(data):
+    draw_all(av.record(av.AROWRegressor(), av.synthetic(data, 50)))
+
+
+def test_runs_of_different_lengths_and_data():
+    short, long = av.synthetic("blobs", 20), av.synthetic("sparse", 400)
+    draw_all(av.record(av.AROW(), short), av.record(av.SNoW(), long), av.record(av.AROWRegressor(), short))
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"conjunctions": True, "labels_as_features": True}, {"targets": [1]}]
+)
+def test_snow_examples_with_no_label_or_several(settings):
+    data = parse_snow(b"0,5,6: 5,7: 1,2,6(0),7,7; 1,2: 2,5;2: " * 5, "0-2", "examples")
+    draw_all(av.record(av.SNoW(**settings), data))
