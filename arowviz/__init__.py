@@ -10,6 +10,7 @@ from arowviz.learners.gaussian.arow import AROW, AROWRegressor, KernelAROW
 from arowviz.learners.gaussian.baselines import CW, SCW, PassiveAggressive, Perceptron, SecondOrderPerceptron
 from arowviz.learners.snow.algorithm import Algorithm
 from arowviz.learners.snow.learner import SNoW
+from arowviz.learners.snow.network_file import read_network, write_network
 from arowviz.runs.run import Run, record
 
 if TYPE_CHECKING:
@@ -31,8 +32,10 @@ __all__ = [
     "SNoW",
     "SecondOrderPerceptron",
     "load",
+    "read_network",
     "record",
     "synthetic",
+    "write_network",
 ]
 
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from itertools import islice
 
+import numpy as np
+
 
 def number(value: float, digits: int = 3) -> str:
     """`value` to `digits` significant digits, with a true minus sign and whole thousands."""
@@ -13,7 +15,7 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def count(amount: int, noun: str, plural: str | None = None) -> str:
+def count(amount: int | np.integer, noun: str, plural: str | None = None) -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 

@@ -17,17 +17,12 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "arowviz",
         description="Step through online learners in a browser. The server listens on 127.0.0.1 only.",
-        epilog="other commands:\n"
-        + "\n".join(f"  arowviz {name:<14}{what}" for name, what in COMMANDS.items()),
+        epilog="other commands:\n" + "\n".join(f"  arowviz {name:<14}{what}" for name, what in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a LIBSVM or SNoW file; by default, a 2-D stream"
-    )
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a LIBSVM or SNoW file; by default, a 2-D stream")
     parser.add_argument("--learner", action="append", default=[], metavar="NAME", help=LEARNER_HELP)
-    parser.add_argument(
-        "--allow", action="append", default=[], metavar="FOLDER", help="let the page open files here"
-    )
+    parser.add_argument("--allow", action="append", default=[], metavar="FOLDER", help="let the page open files here")
     parser.add_argument("--port", type=int, metavar="N", help=f"by default {USUAL_PORT}, or any free one")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--version", action="version", version=version("arowviz"))
@@ -52,9 +47,7 @@ def run(words: list[str]) -> None:
 
     learners = learners or default_learners(regression=bool(data and data.continuous))
     noise = options.noise if options.noise is not None else 0.0 if data else FIRST_FEED.noise
-    feed = Feed(
-        data or first_stream(learners[0]), noise=noise, shuffle=ORDERS[options.shuffle], seed=options.seed
-    )
+    feed = Feed(data or first_stream(learners[0]), noise=noise, shuffle=ORDERS[options.shuffle], seed=options.seed)
     recipes, folders = [Recipe(learner, feed) for learner in learners], allowed_folders(options.allow)
     for recipe in recipes:
         recipe.check()

@@ -5,10 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-COMMANDS = {
-    "train": "train one learner and report how it did",
-    "snow": "the original SNoW program's modes and flags",
-}
+COMMANDS = {"train": "train one learner and report how it did", "snow": "the original SNoW program's modes and flags"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

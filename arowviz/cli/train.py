@@ -36,8 +36,6 @@ def _report(result: Run) -> dict[str, Any]:
         "rounds": len(result),
         "mistakes": None if learner.regression else int(result.rounds["mistake"].sum()),
         "updates": int(result.rounds["update"].sum()),
-        "test_r2" if learner.regression else "test_accuracy": None
-        if score is None or math.isnan(score)
-        else score,
+        "test_r2" if learner.regression else "test_accuracy": None if score is None or math.isnan(score) else score,
         "notes": result.notes,
     }

@@ -37,9 +37,7 @@ def choice(label: str, options: Any, changed: Callable[[Any], object]) -> Contro
 
 
 def entry(label: str, changed: Callable[[str], object], placeholder: str = "") -> Control:
-    return Control(
-        pn.widgets.TextInput(label=label, placeholder=placeholder, max_length=100_000, **_LOOK), changed
-    )
+    return Control(pn.widgets.TextInput(label=label, placeholder=placeholder, max_length=100_000, **_LOOK), changed)
 
 
 def slider(low: float, high: float, step: float, changed: Callable[[float], object]) -> Control:
@@ -89,16 +87,11 @@ class Field:
         else:
             self._control = entry(setting.label, typed, "auto" * setting.allow_None)
             if setting.softbounds:
-                self._slider = slider(
-                    *map(math.log10, setting.softbounds),
-                    0.1,
-                    lambda power: changed(float(f"{10**power:.2g}")),
-                )
+                low, high = map(math.log10, setting.softbounds)
+                self._slider = slider(low, high, 0.1, lambda power: changed(float(f"{10**power:.2g}")))
         self._control.widget.description = setting.doc
         self.view = (
-            stack(self._control.widget, self._slider.widget, kind="sliding")
-            if self._slider
-            else self._control.widget
+            stack(self._control.widget, self._slider.widget, kind="sliding") if self._slider else self._control.widget
         )
 
     def show(self, value: Any) -> None:

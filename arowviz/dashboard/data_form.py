@@ -64,9 +64,7 @@ class DataForm:
         self._source.show(feed.source if isinstance(feed.source, str) else OWN, options=options)
         for name, field in self._fields.items():
             field.show(
-                max(r.learner.passes for r in self._recorder.recipes)
-                if name == "passes"
-                else getattr(feed, name)
+                max(r.learner.passes for r in self._recorder.recipes) if name == "passes" else getattr(feed, name)
             )
         self._fields["rows"].view.visible = isinstance(feed.source, str)
         self._fields["noise"].view.visible = not self._recorder.recipes[0].learner.regression
@@ -74,9 +72,7 @@ class DataForm:
     def _change(self, name: str, value: Any) -> None:
         recipes = self._recorder.recipes
         if name == "passes":
-            self._recorder.record(
-                [replace(r, learner=r.learner.untrained().set_params(passes=value)) for r in recipes]
-            )
+            self._recorder.record([replace(r, learner=r.learner.untrained().set_params(passes=value)) for r in recipes])
         else:
             self._recorder.record([replace(r, feed=replace(r.feed, **{name: value})) for r in recipes])
 

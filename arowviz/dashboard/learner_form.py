@@ -35,17 +35,12 @@ class _Section:
         self._others.visible, self._notes = False, controls.heading("")
         main = self._add_fields([name for name in MAIN_SETTINGS if name in self._settings])
         self.view = controls.stack(
-            controls.stack(self._heading, self._more, self._remove, kind="title"),
-            *main,
-            self._others,
-            self._notes,
+            controls.stack(self._heading, self._more, self._remove, kind="title"), *main, self._others, self._notes
         )
 
     def _add_fields(self, names: list[str]) -> list[Any]:
         for name in names:
-            self._fields[name] = controls.Field(
-                self._settings[name], partial(self._change, name), self._refuse
-            )
+            self._fields[name] = controls.Field(self._settings[name], partial(self._change, name), self._refuse)
         return [self._fields[name].view for name in names]
 
     def _toggle(self) -> None:
@@ -89,9 +84,7 @@ class LearnerForm:
         self._sections = [
             old[i]
             if i in old and old[i].kind is type(learner)
-            else _Section(
-                type(learner), partial(self._change, i), partial(self._remove, i), self._recorder.refuse
-            )
+            else _Section(type(learner), partial(self._change, i), partial(self._remove, i), self._recorder.refuse)
             for i, learner in enumerate(learners)
         ]
         for i, name in enumerate(track_names([learner.title for learner in learners])):
@@ -104,9 +97,7 @@ class LearnerForm:
 
     def _change(self, index: int, name: str, value: Any) -> None:
         recipes = list(self._recorder.recipes)
-        recipes[index] = replace(
-            recipes[index], learner=recipes[index].learner.untrained().set_params(**{name: value})
-        )
+        recipes[index] = replace(recipes[index], learner=recipes[index].learner.untrained().set_params(**{name: value}))
         self._recorder.record(recipes)
 
     def _remove(self, index: int) -> None:

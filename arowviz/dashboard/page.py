@@ -91,10 +91,7 @@ class Dashboard(pn.viewable.Viewer):
             for other, tab in self.tabs.items():
                 tab.follow(other == name)
             self.shell.tab = name
-            self.shell.tools.objects, self.shell.body.objects = (
-                [self.tabs[name].tools],
-                [self.tabs[name].grid],
-            )
+            self.shell.tools.objects, self.shell.body.objects = ([self.tabs[name].tools], [self.tabs[name].grid])
 
     def show(self, title: str | None = None, port: int = 0, open: bool = True, threaded: bool = False) -> Any:
         """Serve on 127.0.0.1 and open a browser. Each page gets its own cursor and settings."""

@@ -63,8 +63,7 @@ def default_learners(regression: bool = False) -> list[Learner]:
 def cook(recipes: Sequence[Recipe], done: dict[Recipe, Run], progress: Progress) -> dict[Recipe, Run]:
     """A run for each recipe, taken from `done` where it can be. Files in the recipes become their rows."""
     feeds = {
-        feed: _open(feed, lambda share: progress(share / 3), done)
-        for feed in dict.fromkeys(r.feed for r in recipes)
+        feed: _open(feed, lambda share: progress(share / 3), done) for feed in dict.fromkeys(r.feed for r in recipes)
     }
     new_data = any(recipe.feed.source not in [old.feed.source for old in done] for recipe in recipes)
     feed, data = feeds[recipes[0].feed]
@@ -80,9 +79,7 @@ def cook(recipes: Sequence[Recipe], done: dict[Recipe, Run], progress: Progress)
             progress((1 + 2 * (index + share) / len(recipes)) / 3)
 
         noise = 0.0 if isinstance(feed.source, str) else feed.noise  # a synthetic stream brings its own
-        run = done.get(recipe) or record(
-            recipe.learner, data, feed.shuffle, feed.seed, noise, feed.test, report
-        )
+        run = done.get(recipe) or record(recipe.learner, data, feed.shuffle, feed.seed, noise, feed.test, report)
         runs[replace(recipe, feed=feed)] = run
     return runs
 
@@ -92,8 +89,6 @@ def _open(feed: Feed, progress: Progress, done: dict[Recipe, Run]) -> tuple[Feed
         if recipe.feed == feed:
             return feed, run.stream.data
     if isinstance(feed.source, str):
-        return feed, synthetic(
-            feed.source, feed.rows, 0.0 if feed.source == "line" else feed.noise, feed.seed
-        )
+        return feed, synthetic(feed.source, feed.rows, 0.0 if feed.source == "line" else feed.noise, feed.seed)
     data = feed.source if isinstance(feed.source, Dataset) else load(feed.source, progress=progress)
     return replace(feed, source=data), data

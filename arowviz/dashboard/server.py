@@ -23,11 +23,7 @@ def _worth_logging(record: logging.LogRecord) -> bool:
 
 
 def serve(
-    page: Callable[[], Any],
-    port: int = 0,
-    browser: bool = True,
-    threaded: bool = False,
-    title: str = "arowviz",
+    page: Callable[[], Any], port: int = 0, browser: bool = True, threaded: bool = False, title: str = "arowviz"
 ) -> Any:
     """Serve a new `page()` to each visitor. Left to itself, Panel would listen on every interface."""
     port = free_port(port)

@@ -75,7 +75,7 @@ class ConfidenceTab(Tab):
             return
         if not self._track or self._track.run.data.X is not track.run.data.X:
             self.share("slice", Slice())
-        if track.run.data.n_features < 2 or self.playhead.when_ready(lambda: default_pair(track)):
+        if track.run.data.n_features < 2 or self.playhead.when_ready(lambda: bool(default_pair(track))):
             self._track = track
             self._show(track, self.views[0].slice)
 
@@ -136,9 +136,7 @@ class BoundTab(Tab):
         same_data = self._track and self._track.run.data.n_features == track.run.data.n_features
         own = not isinstance(u, str) and same_data and len(names) > 1
         self._track, u = track, u if own or u in names else "final"
-        options = {COMPARATORS[name]: name for name in names} | (
-            {OWN_WEIGHTS: OWN_WEIGHTS} if len(names) > 1 else {}
-        )
+        options = {COMPARATORS[name]: name for name in names} | ({OWN_WEIGHTS: OWN_WEIGHTS} if len(names) > 1 else {})
         self._choice.show(OWN_WEIGHTS if own else u, options=options)
         self._weights.widget.visible = bool(own)
         self._scale.show(scale)
@@ -166,9 +164,4 @@ class BoundTab(Tab):
         self.playhead.redraw()
 
 
-TABS: dict[str, type[Tab]] = {
-    "Overview": Tab,
-    "Confidence": ConfidenceTab,
-    "Bound": BoundTab,
-    "Targets": TargetsTab,
-}
+TABS: dict[str, type[Tab]] = {"Overview": Tab, "Confidence": ConfidenceTab, "Bound": BoundTab, "Targets": TargetsTab}

@@ -39,12 +39,7 @@ class Dataset:
     examples: Examples | None = None  # what a SNoW file holds beyond X and y
 
     def __init__(
-        self,
-        X: Any,
-        y: Any,
-        feature_names: Sequence[Any] | None = None,
-        name: str = "data",
-        copy: bool = True,
+        self, X: Any, y: Any, feature_names: Sequence[Any] | None = None, name: str = "data", copy: bool = True
     ) -> None:
         self.X, self.vocabulary, self.source = as_matrix(X, copy)
         self.y = labels.as_labels(y, self.X.shape[0])
@@ -110,9 +105,7 @@ class Dataset:
     @cached_property
     def grouped(self) -> bool:
         """Whether the rows come class by class. Noise does not hide that they do."""
-        return not self.continuous and labels.grouped(
-            self.codes if self.clean_codes is None else self.clean_codes
-        )
+        return not self.continuous and labels.grouped(self.codes if self.clean_codes is None else self.clean_codes)
 
     def only(self, row: int) -> "Dataset":
         """One row, with the same columns and classes."""

@@ -30,17 +30,13 @@ def load(
     file = Path(path).expanduser()
     if targets is None and like is not None and like.examples and format != "libsvm":
         targets = like.classes.tolist()
-    format = format or (
-        "snow" if targets is not None or ".snow" in map(str.lower, file.suffixes) else "libsvm"
-    )
+    format = format or ("snow" if targets is not None or ".snow" in map(str.lower, file.suffixes) else "libsvm")
     if format not in FORMATS:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
     if format == "libsvm":
         data = read_libsvm(file, progress)
     elif targets is None:
-        raise DataError(
-            "a SNoW file does not mark its labels; give their ids as targets, such as 0-1", file.name
-        )
+        raise DataError("a SNoW file does not mark its labels; give their ids as targets, such as 0-1", file.name)
     else:
         data = read_snow(file, targets, progress)
     return data if like is None else _line_up(data, like)

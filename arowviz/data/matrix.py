@@ -55,8 +55,7 @@ def _check_shape(X: Any) -> None:
         raise DataError("Complex data not supported: values must be real numbers")
     if X.ndim != 2:
         raise DataError(
-            f"X must have rows and columns, but its shape is {X.shape}. "
-            "Reshape your data: one row is [[1.0, 2.0]]"
+            f"X must have rows and columns, but its shape is {X.shape}. Reshape your data: one row is [[1.0, 2.0]]"
         )
 
 

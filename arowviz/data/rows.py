@@ -20,9 +20,9 @@ class Rows(NamedTuple):
             columns = columns.view(np.uint32)
         # Numba would compile every kernel again for a read-only or strided array.
         return cls(
-            np.require(starts, np.uint64, "CW"),
-            np.require(columns, np.uint32, "CW"),
-            np.require(values, np.float64, "CW"),
+            np.require(starts, np.uint64, ["C", "W"]),
+            np.require(columns, np.uint32, ["C", "W"]),
+            np.require(values, np.float64, ["C", "W"]),
         )
 
     @property

@@ -40,9 +40,7 @@ class Vocabulary:
         known = self._columns
         unseen: dict[str, int] = {}
         size = len(self)
-        columns = [
-            known[name] if name in known else unseen.setdefault(name, size + len(unseen)) for name in names
-        ]
+        columns = [known[name] if name in known else unseen.setdefault(name, size + len(unseen)) for name in names]
         return np.array(columns, np.uint32), list(unseen)
 
     def extend(self, unseen: Iterable[str]) -> None:

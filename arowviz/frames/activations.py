@@ -49,10 +49,7 @@ def _scale(track: Track) -> tuple[float, float]:
         for learner in (run.at(len(run) // 10), run.final):
             found = learner.activations(run.batch, rows)
             values = found.activation[found.activation > NEVER_SEEN / 2]
-            ends += [
-                *np.nan_to_num(found.threshold),
-                *(np.quantile(values, [0.02, 0.98]) if len(values) else ()),
-            ]
+            ends += [*np.nan_to_num(found.threshold), *(np.quantile(values, [0.02, 0.98]) if len(values) else ())]
         pad = 0.1 * (max(ends) - min(ends)) or 1
         return min(ends) - pad, max(ends) + pad
 
@@ -69,9 +66,7 @@ def _bars(track: Track, t: int, most: int, prefix: str = "") -> tuple[Activation
         mark = TRUE * (code in labels) + WINNER * int(t > 0 and code == found.winner[0])
         zone = (threshold - below, threshold + above) if above or below else None
         tone = track.tone if prefix else class_tone(code)
-        bars[code] = Bar(
-            prefix + track.class_name(code), [number(activation)], tone, threshold, activation, mark, zone
-        )
+        bars[code] = Bar(prefix + track.class_name(code), [number(activation)], tone, threshold, activation, mark, zone)
     hidden = np.count_nonzero(found.activation[0] > -np.inf) - len(bars)
     return found, bars, f"and {count(hidden, 'weaker target')}" if hidden else ""
 
@@ -92,11 +87,7 @@ def _table(
         rows += own
     keys = [Key(f"{TRUE} label"), Key(f"{WINNER} predicted"), Key("threshold", "", "ink", "tick")]
     keys += [Key("separator", "", "muted", "band")] * any(bar.zone for bar in rows)
-    width = max(
-        track.kept("label width", None, lambda track=track: _label_width(track))
-        + len(track.name) * (len(tracks) > 1)
-        for track in tracks
-    )  # type: ignore[misc]
+    width = max(_label_width(track) + len(track.name) * (len(tracks) > 1) for track in tracks)
     table = Table(headings, rows, np.min(scales), np.max(scales), foot=foot, label_width=width)
     return Frame(focus.name * (len(tracks) == 1), hint, keys, table=table)
 
@@ -109,7 +100,8 @@ def _rows_each(track: Track) -> int:
 
 
 def _label_width(track: Track) -> int:
-    longest = max(len(track.class_name(code)) for code in range(len(track.run.final.classes_)))
+    codes = range(len(track.run.final.classes_))
+    longest = track.kept("longest class name", None, lambda: max(len(track.class_name(code)) for code in codes))
     return max(longest + 6, 15 * (_rows_each(track) > 1))
 
 
@@ -118,9 +110,7 @@ def brief(moment: Moment) -> Frame:
         _, bars, foot = _bars(track, moment.t, MOST_ROWS, prefix)
         return list(bars.values()), foot
 
-    return _table(
-        moment, rows_of, ["Target", "", "Activation"], "Each bar runs from threshold to activation."
-    )
+    return _table(moment, rows_of, ["Target", "", "Activation"], "Each bar runs from threshold to activation.")
 
 
 def detailed(moment: Moment) -> Frame:
@@ -130,9 +120,7 @@ def detailed(moment: Moment) -> Frame:
         found, bars, foot = _bars(track, moment.t, max(2, MOST_ROWS // _rows_each(track)), prefix)
         softmax, rows = found.softmax[0], []
         for code, bar in bars.items():
-            rows.append(
-                bar._replace(cells=[*bar.cells, f"{found.sigmoid[0, code]:.3f}", f"{softmax[code]:.3f}"])
-            )
+            rows.append(bar._replace(cells=[*bar.cells, f"{found.sigmoid[0, code]:.3f}", f"{softmax[code]:.3f}"]))
             if _rows_each(track) > 1:
                 rows += _votes(track.before(moment.t), track, moment.t, code)
         return rows, foot
@@ -148,6 +136,6 @@ def _votes(learner: SNoW, track: Track, t: int, code: int) -> list[Bar]:
     for index in members:
         node, output = network.nodes[index], work.outputs[index]
         label = f"  {node['confidence'] / total:.0%} {TITLES[network.algorithms[node['algorithm']].rule]}"
-        start = 0 if node["rule"] == BAYES else node["threshold"]
+        start = 0 if node["rule"] == BAYES else float(node["threshold"])
         rows.append(Bar(label, [number(output), f"{work.votes[index]:.3f}", ""], "muted", start, output))
     return rows

@@ -6,20 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arowviz.frames.curves import Curve, edges, over_rounds, totals
-from arowviz.frames.frame import (
-    Axis,
-    Bar,
-    Frame,
-    Key,
-    Layer,
-    Table,
-    band,
-    line,
-    linear_axis,
-    log10,
-    log_axis,
-    ring,
-)
+from arowviz.frames.frame import Axis, Bar, Frame, Key, Layer, Table, band, line, linear_axis, log10, log_axis, ring
 from arowviz.frames.scene import Moment, Track
 from arowviz.runs.bound import THEOREM, Bound, mistake_bound, roots_against_r
 from arowviz.runs.constraints import has_bound
@@ -65,19 +52,13 @@ def mistakes(moment: Moment) -> Frame:
     """Every learner's mistakes, and one learner's bound with its terms."""
     classifiers = [track for track in moment.scene.tracks if not track.run.final.regression]
     if not classifiers:
-        curves = [
-            Curve(track.name, _squared_error(track), track.tone, track.dash) for track in moment.scene.tracks
-        ]
+        curves = [Curve(track.name, _squared_error(track), track.tone, track.dash) for track in moment.scene.tracks]
         hint = "Regression has no mistakes to count or bound."
-        return totals(
-            moment, moment.focus, "errors", "Squared error", curves, title="Total squared error", hint=hint
-        )
+        return totals(moment, moment.focus, "errors", "Squared error", curves, title="Total squared error", hint=hint)
     curves = [Curve(track.name, track.mistakes, track.tone, "solid", 2.5) for track in classifiers]
     track = bounded_track(moment)
     if track is None:
-        return totals(
-            moment, moment.focus, "mistakes", "Mistakes", curves, hint="No learner here has a mistake bound."
-        )
+        return totals(moment, moment.focus, "mistakes", "Mistakes", curves, hint="No learner here has a mistake bound.")
     bound = _bound(track, Comparator())
     terms = [
         Curve("roots", bound.product, "term0", "dotted", 1.5),
@@ -98,12 +79,7 @@ def against_bound(moment: Moment, track: Track, bound: Bound) -> Frame:
     curves = [Curve("mistakes", bound.columns["mistakes"], track.tone, width=2.5), _bound_curve(bound)]
     hint = _verdict(bound, track.clamp(moment.t))
     return totals(
-        moment,
-        track,
-        "against bound",
-        "Count",
-        [*curves, Curve("rounds", rounds, "muted", "dotted", 1)],
-        hint=hint,
+        moment, track, "against bound", "Count", [*curves, Curve("rounds", rounds, "muted", "dotted", 1)], hint=hint
     )
 
 
@@ -153,9 +129,7 @@ def root_terms(moment: Moment, track: Track, bound: Bound) -> Frame:
         ]
     else:
         curves += [Curve("summed updates Q", bound.columns["potential"], "term1", "dashed")]
-    return totals(
-        moment, track, "root terms", "Value", curves, hint="The bound multiplies the roots of the first two."
-    )
+    return totals(moment, track, "root terms", "Value", curves, hint="The bound multiplies the roots of the first two.")
 
 
 def linear_terms(moment: Moment, track: Track, bound: Bound) -> Frame:
@@ -173,10 +147,7 @@ def trade_off(moment: Moment, track: Track, bound: Bound) -> Frame:
         own = np.array([rising[30], falling[30]])
         # As changes from the run's own r, so that both directions show on one axis.
         up, down = (100 * (root / max(root[30], 1e-300) - 1) for root in (rising, falling))
-        layers = {
-            "rising": line(log10(r), up, "term0"),
-            "falling": line(log10(r), down, "term1", dash="dashed"),
-        }
+        layers = {"rising": line((log10(r), up), "term0"), "falling": line((log10(r), down), "term1", dash="dashed")}
         y = linear_axis("Change (%)", up.clip(max=2 * np.abs(down).max()), down)
         return layers, log_axis("r", log10(r)), y, own
 
@@ -192,14 +163,12 @@ def trade_off(moment: Moment, track: Track, bound: Bound) -> Frame:
         y=y,
         layers=layers,
         keys=keys,
-        ring=ring(log10([bound.r]), [0]),
+        ring=ring((log10([bound.r]), [0])),
         hint="At the last round, with this run's updates held fixed.",
     )
 
 
-def bound_frame(
-    draw: Callable[[Moment, Track, Bound], Frame], moment: Moment, comparator: Comparator
-) -> Frame:
+def bound_frame(draw: Callable[[Moment, Track, Bound], Frame], moment: Moment, comparator: Comparator) -> Frame:
     """One of the frames above, for the first learner that has a bound."""
     track = bounded_track(moment)
     if track is None:

@@ -24,10 +24,7 @@ class Tally:
         place[shown] = np.arange(len(shown))
         self.lines, columns = place[run.labels], place[run.rounds["prediction"]]
         self.size = max(len(shown), int(self.lines.max()) + 1, int(columns.max()) + 1)
-        self.names = [
-            *(track.class_name(code, 10) for code in shown),
-            "other" if len(shown) < n_classes else "none",
-        ]
+        self.names = [*(track.class_name(code, 10) for code in shown), "other" if len(shown) < n_classes else "none"]
         self.cells = self.lines * np.int16(self.size) + columns
         blocks = [self._count(first, first + BLOCK) for first in range(0, len(run), BLOCK)]
         self._totals = np.cumsum([0 * blocks[0], *blocks], axis=0)
@@ -41,11 +38,7 @@ class Tally:
     def axis(self, label: str, downwards: bool, most: int = MOST_NAMES) -> Axis:
         named = range(0, self.size, -(-self.size // most))
         return Axis(
-            label,
-            0,
-            self.size,
-            {self.size - i - 0.5 if downwards else i + 0.5: self.names[i] for i in named},
-            True,
+            label, 0, self.size, {self.size - i - 0.5 if downwards else i + 0.5: self.names[i] for i in named}, True
         )
 
 
@@ -59,18 +52,14 @@ def confusion(moment: Moment) -> Frame:
         return Frame(note=NO_TARGETS)
     tally, t = _tally(track), track.clamp(moment.t)
     counts, size = tally.up_to(t), tally.size
-    shares = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(min=1)) * np.where(
-        np.eye(size), 0.55, -0.55
-    )
+    shares = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(min=1)) * np.where(np.eye(size), 0.55, -0.55)
     lines, columns = np.divmod(np.arange(size**2 * (size <= MOST_NUMBERED)), size)
     line_now, column_now = np.divmod(tally.cells[max(t - 1, 0) : t], size)
     layers = {
         "cells": image(shares[::-1], (0, size), (0, size), track.tone, "mistake"),
-        "counts": text(
-            columns + 0.5, size - 0.5 - lines, [number(n, 4) for n in counts[lines, columns]], "ink"
-        ),
+        "counts": text(columns + 0.5, size - 0.5 - lines, [number(n, 4) for n in counts[lines, columns]], "ink"),
     }
-    now = ring(column_now + (0.15 if size <= MOST_NUMBERED else 0.5), size - 0.5 - line_now, size=9)
+    now = ring((column_now + (0.15 if size <= MOST_NUMBERED else 0.5), size - 0.5 - line_now), size=9)
     right = int(np.trace(counts))
     keys = [
         Key("agree", f"{right:,}", track.tone, "band"),
@@ -81,9 +70,7 @@ def confusion(moment: Moment) -> Frame:
         tally.axis("Prediction", False, 5 if max(map(len, tally.names)) > 4 else MOST_NAMES),
         tally.axis("Label", True),
     )
-    return Frame(
-        track.name, "Up to this round. Click a cell to visit its rounds.", keys, x, y, layers, ring=now
-    )
+    return Frame(track.name, "Up to this round. Click a cell to visit its rounds.", keys, x, y, layers, ring=now)
 
 
 def round_in_cell(moment: Moment, x: float, y: float) -> int | None:
@@ -104,9 +91,7 @@ def heat_strip(moment: Moment) -> Frame:
     def build() -> dict[str, Layer]:
         cuts = edges(low, high, STRIP_BUCKETS)
         n = max(len(cuts) - 1, 1)
-        cells = tally.lines[low:high].astype(np.int64) * n + np.repeat(
-            np.arange(len(cuts) - 1), np.diff(cuts)
-        )
+        cells = tally.lines[low:high].astype(np.int64) * n + np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
         seen = np.bincount(cells, minlength=tally.size * n).reshape(-1, n)
         wrong = np.bincount(cells, track.run.rounds["mistake"][low:high], tally.size * n).reshape(-1, n)
         shares = np.where(wrong > 0, -0.15 - 0.85 * wrong / seen.clip(min=1), 0.25 * (seen > 0))

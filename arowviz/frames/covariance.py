@@ -32,9 +32,7 @@ def heatmap(moment: Moment, chosen: Slice) -> Frame:
     size = len(columns)
     covariance = model.covariance(columns, chosen.mix(track), np.eye(size))
     largest = np.abs(covariance).max()
-    shares = np.sign(covariance) * np.sqrt(
-        np.abs(covariance) / largest
-    )  # so that weak terms show beside the diagonal
+    shares = np.sign(covariance) * np.sqrt(np.abs(covariance) / largest)  # so that weak terms show beside the diagonal
 
     def ticks(most: int, place: np.ndarray) -> dict[float, str]:
         named = edges(0, size - 1, min(most, size) - 1)
@@ -42,10 +40,7 @@ def heatmap(moment: Moment, chosen: Slice) -> Frame:
 
     x = Axis("Feature", 0, size, ticks(MOST_NAMES // 2, np.arange(size) + 0.5), True)
     y = Axis("Feature", 0, size, ticks(MOST_NAMES, size - 0.5 - np.arange(size)), True)
-    keys = [
-        Key("positive, up to", number(largest, 2), track.tone, "band"),
-        Key("negative", "", "term1", "band"),
-    ]
+    keys = [Key("positive, up to", number(largest, 2), track.tone, "band"), Key("negative", "", "term1", "band")]
     hint = (
         "Off the diagonal: weights that are uncertain together."
         if isinstance(model, Full)
@@ -65,11 +60,7 @@ def variance_by_frequency(moment: Moment, chosen: Slice) -> Frame:
 
     def sample() -> tuple[np.ndarray, Axis, Axis]:
         used = track.commonest[: np.count_nonzero(track.frequency)]
-        ranks = (
-            np.geomspace(1, len(used), MOST_FEATURES).astype(int) - 1
-            if len(used) > MOST_FEATURES
-            else slice(None)
-        )
+        ranks = np.geomspace(1, len(used), MOST_FEATURES).astype(int) - 1 if len(used) > MOST_FEATURES else slice(None)
         columns = np.unique(used[ranks])
         final = track.run.final.model_.variances(columns) @ weights
         return (
@@ -82,18 +73,14 @@ def variance_by_frequency(moment: Moment, chosen: Slice) -> Frame:
     if len(np.unique(track.frequency[columns])) < 2:
         return Frame(note="Every feature is equally common here. Try sparse data.")
     model = track.after(moment.t).model_
-    active = track.run.data.rows.entries(track.row(moment.t)[0])[0][: MOST_FEATURES * (moment.t > 0)].astype(
-        np.int64
-    )
+    active = track.run.data.rows.entries(track.row(moment.t)[0])[0][: MOST_FEATURES * (moment.t > 0)].astype(np.int64)
 
     def place(some: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return log10(track.frequency[some]), log10(model.variances(some) @ weights)
 
     layers = {
-        "all": dots(*place(columns), track.tone, 4, alpha=0.45),
-        "active": dots(*place(active), "ink", 7, "diamond"),
+        "all": dots(place(columns), track.tone, 4, alpha=0.45),
+        "active": dots(place(active), "ink", 7, "diamond"),
     }
     keys = [Key("a feature", "", track.tone, "circle"), Key("in this row", "", "ink", "diamond")]
-    return Frame(
-        chosen.subject(track), "Rare features stay uncertain, so they keep large steps.", keys, x, y, layers
-    )
+    return Frame(chosen.subject(track), "Rare features stay uncertain, so they keep large steps.", keys, x, y, layers)

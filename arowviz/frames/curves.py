@@ -42,9 +42,7 @@ def envelope(values: np.ndarray, window: tuple[int, int], buckets: int = BUCKETS
     part, starts = values[low:high], cuts[:-1] - low
     known = ~np.isnan(part)
     with np.errstate(invalid="ignore"):
-        mean = np.add.reduceat(np.where(known, part, 0), starts) / np.add.reduceat(
-            known, starts, dtype=np.int64
-        )
+        mean = np.add.reduceat(np.where(known, part, 0), starts) / np.add.reduceat(known, starts, dtype=np.int64)
     return Envelope(
         (cuts[:-1] + 1 + cuts[1:]) / 2, np.fmin.reduceat(part, starts), mean, np.fmax.reduceat(part, starts)
     )
@@ -60,10 +58,7 @@ def over_rounds(moment: Moment, y: Axis, layers: dict[str, Layer], keys: list[Ke
 
 
 def each_round(
-    track: Track,
-    field: str,
-    window: tuple[int, int],
-    transform: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    track: Track, field: str, window: tuple[int, int], transform: Callable[[np.ndarray], np.ndarray] = np.asarray
 ) -> tuple[dict[str, Layer], np.ndarray]:
     """A dot a round while they can be told apart, then an envelope. Also returns the values to fit."""
     values, (low, high) = track.run.rounds[field], map(track.clamp, window)
@@ -78,21 +73,15 @@ def each_round(
     known = np.isfinite(least + greatest)
     layers = {
         "range": band(outline.x[known], least[known], greatest[known], track.tone, 0.25),
-        "right": dots(rounds[~wrong], shown[~wrong], track.tone, size, alpha=0.55),
-        "wrong": dots(rounds[wrong], shown[wrong], "mistake", size + 1.5, "x"),
-        "trend": line(trend.x, transform(trend.mean), track.tone),
+        "right": dots((rounds[~wrong], shown[~wrong]), track.tone, size, alpha=0.55),
+        "wrong": dots((rounds[wrong], shown[wrong]), "mistake", size + 1.5, "x"),
+        "trend": line((trend.x, transform(trend.mean)), track.tone),
     }
     return layers, np.concatenate((shown, least, greatest))
 
 
 def totals(
-    moment: Moment,
-    owner: Track,
-    name: str,
-    label: str,
-    curves: Sequence[Curve],
-    log: bool = False,
-    **words: str,
+    moment: Moment, owner: Track, name: str, label: str, curves: Sequence[Curve], log: bool = False, **words: str
 ) -> Frame:
     """A frame of running totals, with each one's value at the cursor in the legend."""
 
@@ -101,17 +90,14 @@ def totals(
         for index, curve in reversed(list(enumerate(curves))):  # the first is drawn on top
             rounds = edges(*(min(end, len(curve.values) - 1) for end in moment.window))
             y = log10(curve.values[rounds]) if log else curve.values[rounds]
-            layers[f"curve {index}"] = line(rounds, y, curve.tone, curve.width, curve.dash)
+            layers[f"curve {index}"] = line((rounds, y), curve.tone, curve.width, curve.dash)
         heights = [layer.data["y"] for layer in layers.values()]
         return layers, log_axis(label, *heights) if log else linear_axis(label, *heights)
 
     key = (moment.window, tuple(_Same(curve.values) for curve in curves))
     layers, y = owner.kept(name, key, build)
     now = [curve.values[min(moment.t, len(curve.values) - 1)] for curve in curves]
-    keys = [
-        Key(curve.label, number(value), curve.tone, curve.dash)
-        for curve, value in zip(curves, now, strict=True)
-    ]
+    keys = [Key(curve.label, number(value), curve.tone, curve.dash) for curve, value in zip(curves, now, strict=True)]
     return over_rounds(moment, y, layers, keys, **words)
 
 

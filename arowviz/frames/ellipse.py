@@ -26,17 +26,11 @@ class Slice(NamedTuple):
 
     def plane_of(self, track: Track) -> tuple[int, int] | str:
         """By default the two features that matter most, unless most rows would lack them."""
-        return self.axes or (
-            default_pair(track) if is_dense(track) or track.run.data.n_features == 2 else PRINCIPAL
-        )
+        return self.axes or (default_pair(track) if is_dense(track) or track.run.data.n_features == 2 else PRINCIPAL)
 
     def mix(self, track: Track) -> np.ndarray:
         vectors = track.run.final.model_.task.vectors
-        return (
-            np.ones(1)
-            if vectors == 1
-            else np.eye(vectors)[self.classes[0]] - np.eye(vectors)[self.classes[1]]
-        )
+        return np.ones(1) if vectors == 1 else np.eye(vectors)[self.classes[0]] - np.eye(vectors)[self.classes[1]]
 
     def subject(self, track: Track) -> str:
         if track.run.final.model_.task.vectors == 1:
@@ -53,9 +47,7 @@ def _plane(track: Track, chosen: Slice) -> Plane:
     return track.slow("chosen plane", axes, lambda: Plane(track, axes))
 
 
-def _moments(
-    model: Any, columns: np.ndarray, directions: np.ndarray, mix: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _moments(model: Any, columns: np.ndarray, directions: np.ndarray, mix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean and covariance of the weights on `columns`, along each of `directions`."""
     used = directions.any(axis=0)
     columns, directions = columns[used], directions[:, used]
@@ -89,17 +81,15 @@ def weight_space(moment: Moment, chosen: Slice) -> Frame:
     # The view closes in only when the axis of rounds steps, so it holds still in between.
     since = past.values[past.rounds >= min(moment.window[1] // 4, t) * (moment.window[1] > 100)]
     (mean, covariance), before = moments(track.after(t)), moments(track.before(t))
-    x, y = (
-        linear_axis(f"Weight on {name}", since[:, side], pad=0.15) for side, name in enumerate(plane.names)
-    )
+    x, y = (linear_axis(f"Weight on {name}", since[:, side], pad=0.15) for side, name in enumerate(plane.names))
     path, outline = past.values[past.rounds <= t, :, :-1].mean(axis=2).T, _outline(mean, covariance)
     layers = {
-        "path": line(*np.column_stack((path, mean)), "muted", 1, alpha=0.6),
-        "before": line(*_outline(*before), "muted", 1.5, "dashed"),
-        "inside": area(*outline, track.tone, 0.18),
-        "now": line(*outline, track.tone),
-        "constraint": line(*_constraint(track, t, plane, mix, before[0], x, y), "ink", 1.5, "dotted"),
-        "mean": dots(*mean[:, None], track.tone, 7),
+        "path": line(np.column_stack((path, mean)), "muted", 1, alpha=0.6),
+        "before": line(_outline(*before), "muted", 1.5, "dashed"),
+        "inside": area(outline, track.tone, 0.18),
+        "now": line(outline, track.tone),
+        "constraint": line(_constraint(track, t, plane, mix, before[0], x, y), "ink", 1.5, "dotted"),
+        "mean": dots(mean[:, None], track.tone, 7),
     }
     aim = "exact fit" if track.run.final.regression else "margin of 1"
     keys = [
@@ -112,9 +102,7 @@ def weight_space(moment: Moment, chosen: Slice) -> Frame:
     return Frame(chosen.subject(track), hint, keys, x, y, layers)
 
 
-def _constraint(
-    track: Track, t: int, plane: Plane, mix: np.ndarray, mean: np.ndarray, x: Axis, y: Axis
-) -> np.ndarray:
+def _constraint(track: Track, t: int, plane: Plane, mix: np.ndarray, mean: np.ndarray, x: Axis, y: Axis) -> np.ndarray:
     """The line of weights at which the round's aim is just met, with all other weights as they were."""
     if t == 0:
         return np.empty((2, 0))
@@ -124,10 +112,7 @@ def _constraint(
     if abs(sign) != 1 or not normal.any():  # the round is about other classes or other features
         return np.empty((2, 0))
     shortfall = (0 if track.run.final.regression else 1) - track.run.rounds["margin"][t - 1]
-    nearest, along = (
-        mean + shortfall * normal / (normal @ normal),
-        normal[::-1] * [1, -1] / np.linalg.norm(normal),
-    )
+    nearest, along = (mean + shortfall * normal / (normal @ normal), normal[::-1] * [1, -1] / np.linalg.norm(normal))
     return nearest[:, None] + np.outer(along, [-2, 2]) * np.hypot(x.high - x.low, y.high - y.low)
 
 
@@ -140,9 +125,7 @@ def data_space(moment: Moment, chosen: Slice) -> Frame:
     if isinstance(final, Dual):
         rows, order = plane.grid.rows, np.arange(len(plane.grid), dtype=np.uint32)
         by_size = track.slow(
-            "doubt",
-            (plane, chosen),
-            lambda: final.variances_by_size(rows, order, np.tile(mix, (len(order), 1))),
+            "doubt", (plane, chosen), lambda: final.variances_by_size(rows, order, np.tile(mix, (len(order), 1)))
         )
         score, variance = model.scores(rows, order) @ mix, by_size[model.size]
     else:
@@ -155,18 +138,8 @@ def data_space(moment: Moment, chosen: Slice) -> Frame:
     outer, inner = plane.region(score + deviation), plane.region(score - deviation)
     doubt = np.hstack((outer, np.full((2, 1), np.nan), inner[:, ::-1]))
     points_seen, now, keys = scatter(track, plane, moment.t)
-    layers = {
-        "doubt": area(*doubt, track.tone, 0.2),
-        **points_seen,
-        "boundary": line(*plane.outline(score), track.tone),
-    }
+    layers = {"doubt": area(doubt, track.tone, 0.2), **points_seen, "boundary": line(plane.outline(score), track.tone)}
     hint = "Shaded: the score is within a deviation of zero." + " A projection." * plane.is_projection
     return Frame(
-        chosen.subject(track),
-        hint,
-        [Key("boundary", "", track.tone), *keys],
-        plane.x,
-        plane.y,
-        layers,
-        ring=now,
+        chosen.subject(track), hint, [Key("boundary", "", track.tone), *keys], plane.x, plane.y, layers, ring=now
     )

@@ -91,23 +91,21 @@ def class_tone(code: int) -> str:
     return f"class{code % len(CLASS_SHAPES)}"
 
 
-def line(x: Any, y: Any, tone: str, width: float = 2, dash: str = "solid", alpha: float = 1) -> Layer:
+def line(xy: Any, tone: str, width: float = 2, dash: str = "solid", alpha: float = 1) -> Layer:
     """NaN breaks the line."""
-    return Layer(
-        "line", tone, {"x": x, "y": y}, {"line_width": width, "line_dash": dash, "line_alpha": alpha}
-    )
+    return Layer("line", tone, {"x": xy[0], "y": xy[1]}, {"line_width": width, "line_dash": dash, "line_alpha": alpha})
 
 
 def band(x: Any, low: Any, high: Any, tone: str, alpha: float) -> Layer:
     return Layer("band", tone, {"x": x, "y1": low, "y2": high}, {"fill_alpha": alpha})
 
 
-def area(x: Any, y: Any, tone: str, alpha: float) -> Layer:
+def area(xy: Any, tone: str, alpha: float) -> Layer:
     """NaN separates outlines; one that runs the other way round is a hole."""
-    return Layer("area", tone, {"x": x, "y": y}, {"fill_alpha": alpha, "line_alpha": 0})
+    return Layer("area", tone, {"x": xy[0], "y": xy[1]}, {"fill_alpha": alpha, "line_alpha": 0})
 
 
-def dots(x: Any, y: Any, tone: str, size: float = 5, shape: str = "circle", alpha: float = 1) -> Layer:
+def dots(xy: Any, tone: str, size: float = 5, shape: str = "circle", alpha: float = 1) -> Layer:
     style = {
         "size": size,
         "marker": shape,
@@ -115,11 +113,12 @@ def dots(x: Any, y: Any, tone: str, size: float = 5, shape: str = "circle", alph
         "line_alpha": alpha * (shape == "x"),
         "line_width": 1.5,
     }
-    return Layer("dots", tone, {"x": x, "y": y}, style)
+    return Layer("dots", tone, {"x": xy[0], "y": xy[1]}, style)
 
 
-def ring(x: Any, y: Any, tone: str = "ink", size: float = 12) -> Ring | None:
+def ring(xy: Any, tone: str = "ink", size: float = 12) -> Ring | None:
     """A ring at the last of these points, if there is one."""
+    x, y = xy
     return Ring(float(x[-1]), float(y[-1]), tone, size) if len(x) and math.isfinite(x[-1] + y[-1]) else None
 
 
@@ -128,9 +127,7 @@ def text(x: Any, y: Any, words: list[str], tone: str, align: str = "center", off
     return Layer("text", tone, {"x": x, "y": y, "text": words}, style)
 
 
-def image(
-    shares: np.ndarray, x: tuple[float, float], y: tuple[float, float], tone: str, opposite: str = ""
-) -> Layer:
+def image(shares: np.ndarray, x: tuple[float, float], y: tuple[float, float], tone: str, opposite: str = "") -> Layer:
     """`shares` from −1 to 1 shade from the `opposite` tone through nothing to `tone`. Row 0 is at y[0]."""
     place = {"x": [x[0]], "y": [y[0]], "dw": [x[1] - x[0]], "dh": [y[1] - y[0]]}
     return Layer("image", tone, {"shares": shares, "opposite": opposite or tone, **place})
@@ -151,9 +148,7 @@ def log_axis(label: str, *logarithms: Any) -> Axis:
     step, factors = math.ceil((high - low) / 5), (1, 2, 5) if high - low < 1.6 else (1,)
     powers = range(math.floor(low / step) * step, math.ceil(high) + 1, step)
     ticks = {power + math.log10(factor): _power(factor, power) for power in powers for factor in factors}
-    return Axis(
-        f"{label} (log)", low, high, {place: name for place, name in ticks.items() if low <= place <= high}
-    )
+    return Axis(f"{label} (log)", low, high, {place: name for place, name in ticks.items() if low <= place <= high})
 
 
 def log10(values: Any) -> np.ndarray:

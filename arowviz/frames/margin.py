@@ -26,15 +26,12 @@ def margin(moment: Moment) -> Frame:
         layers, values = each_round(track, "margin", moment.window)
         # Naive Bayes' stand-in for "never seen" would flatten every real margin.
         y = linear_axis(
-            "Error" if regression else "Margin",
-            values[~np.isclose(np.abs(values), -NEVER_SEEN, 0.01)],
-            -0.1,
-            0.1,
+            "Error" if regression else "Margin", values[~np.isclose(np.abs(values), -NEVER_SEEN, 0.01)], -0.1, 0.1
         )
         left, right = round_axis(moment)[1:3]
         below = 0 if regression else y.low
-        wrong_side = area([left, right, right, left], [0, 0, below, below], "mistake", 0.06)
-        return {"wrong side": wrong_side, "zero": line([left, right], [0, 0], "muted", 1), **layers}, y
+        wrong_side = area(([left, right, right, left], [0, 0, below, below]), "mistake", 0.06)
+        return {"wrong side": wrong_side, "zero": line(([left, right], [0, 0]), "muted", 1), **layers}, y
 
     layers, y = track.kept("margin", moment.window, build)
     rounds, values, now = _now(track, "margin", moment.t)
@@ -47,7 +44,7 @@ def margin(moment: Moment) -> Frame:
         if regression
         else [*keys, Key("mistake", "", "mistake", "x" if len(layers["right"].data["x"]) else "band")],
         subject=track.name,
-        ring=ring(rounds, values),
+        ring=ring((rounds, values)),
         title="Error" if regression else "",
         hint="Prediction minus label, before the update."
         if regression
@@ -72,6 +69,6 @@ def confidence(moment: Moment) -> Frame:
         layers,
         [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)],
         subject=track.name,
-        ring=ring(rounds, log10(values)),
+        ring=ring((rounds, log10(values))),
         hint="The score's variance on each row. Lower is surer.",
     )

@@ -59,8 +59,7 @@ def network(moment: Moment) -> Frame:
     found = learner.activations(batch, row)
     written, values = batch.entries.entries(row[0])
     columns, which = np.unique(
-        np.append(written.astype(np.int64), [-1] * learner.fixed_feature).astype(np.int64),
-        return_inverse=True,
+        np.append(written.astype(np.int64), [-1] * learner.fixed_feature).astype(np.int64), return_inverse=True
     )
     strengths = np.bincount(which, np.append(values, [1] * learner.fixed_feature), len(columns))
     links = _links(track.after(t).model_, columns)
@@ -69,14 +68,10 @@ def network(moment: Moment) -> Frame:
     change *= np.sign(strengths[links["owner"]])
 
     updated = np.unique(links["target"][change != 0]).tolist()
-    targets = leading_targets(
-        found, [*labels, *found.winner[found.winner >= 0].tolist(), *updated], MOST_TARGETS
-    )
+    targets = leading_targets(found, [*labels, *found.winner[found.winner >= 0].tolist(), *updated], MOST_TARGETS)
     on_screen = np.isin(links["target"], targets)
     influence = np.bincount(
-        links["owner"],
-        (np.abs(links["weight"] * strengths[links["owner"]]) + 1e-300) * on_screen,
-        len(columns),
+        links["owner"], (np.abs(links["weight"] * strengths[links["owner"]]) + 1e-300) * on_screen, len(columns)
     )
     shown = np.sort(np.argsort(-influence, kind="stable")[:MOST_FEATURES])
     on_screen &= np.isin(links["owner"], shown)
@@ -90,9 +85,7 @@ def network(moment: Moment) -> Frame:
             "y1": target_y[np.searchsorted(targets, links["target"][chosen])],
             "line_width": 0.8 + 4 * np.abs(links["weight"][chosen]) / heaviest,
         }
-        return Layer(
-            "segments", tone, ends, {"x0": LEFT, "x1": RIGHT, "line_dash": dash, "line_alpha": alpha}
-        )
+        return Layer("segments", tone, ends, {"x0": LEFT, "x1": RIGHT, "line_dash": dash, "line_alpha": alpha})
 
     # Beside each feature stands its weight into the true label's cloud.
     into = np.bincount(links["owner"], links["weight"] * np.isin(links["target"], labels[:1]), len(columns))
@@ -112,10 +105,7 @@ def network(moment: Moment) -> Frame:
     eligible, running = links["state"] == ELIGIBLE, np.count_nonzero(found.activation[0] > -np.inf)
     hidden = [
         count(n, noun)
-        for n, noun in (
-            (len(columns) - len(shown), "lighter feature"),
-            (running - len(targets), "weaker target"),
-        )
+        for n, noun in ((len(columns) - len(shown), "lighter feature"), (running - len(targets), "weaker target"))
         if n
     ]
     layers = {
@@ -124,8 +114,8 @@ def network(moment: Moment) -> Frame:
         "eligible": wires(eligible & (change == 0), "muted", alpha=0.4),
         "demoted": wires(eligible & (change < 0), "term1"),
         "promoted": wires(eligible & (change > 0), track.tone),
-        "features": dots(np.full(len(shown), LEFT), feature_y, "ink", 6),
-        "targets": dots(np.full(len(targets), RIGHT), target_y, "ink", 16),
+        "features": dots((np.full(len(shown), LEFT), feature_y), "ink", 6),
+        "targets": dots((np.full(len(targets), RIGHT), target_y), "ink", 16),
         "feature names": text(np.full(len(shown), LEFT), feature_y, names, "ink", "right", -9),
         "target names": text(np.full(len(targets), RIGHT), target_y, captions, "ink", "left", 14),
         "hidden": text([0.5], [0.025], ["Not shown: " + " and ".join(hidden) if hidden else ""], "muted"),
@@ -155,9 +145,7 @@ def link_growth(moment: Moment) -> Frame:
         y = linear_axis("Eligible links", values[:, largest], 0, pad=0.15)
         ends = np.arange(len(run.data), len(run), len(run.data))
         layers = {
-            "passes": line(
-                np.repeat(ends, 3), np.tile([y.low, y.high, np.nan], len(ends)), "muted", 1, "dashed"
-            )
+            "passes": line((np.repeat(ends, 3), np.tile([y.low, y.high, np.nan], len(ends))), "muted", 1, "dashed")
         }
         starts = np.append(0, ends)[: 6 * (0 < len(ends) < 6)]
         layers["names"] = text(
@@ -169,7 +157,7 @@ def link_growth(moment: Moment) -> Frame:
             4,
         )
         return layers | {
-            f"target {code}": line(rounds, values[:, code], class_tone(code), 1.5, DASHES[code % 4])
+            f"target {code}": line((rounds, values[:, code]), class_tone(code), 1.5, DASHES[code % 4])
             for code in largest
         }, y
 
@@ -181,10 +169,7 @@ def link_growth(moment: Moment) -> Frame:
         place = np.searchsorted(past.rounds, moment.t, side="right") - 1
         now, keys = past.values[place], [Key("at round", f"{past.rounds[place]:,}")]
     keys += [
-        Key(f"{track.class_name(code, 8)}:", f"{now[code]:,}", class_tone(code), DASHES[code % 4])
-        for code in largest
+        Key(f"{track.class_name(code, 8)}:", f"{now[code]:,}", class_tone(code), DASHES[code % 4]) for code in largest
     ]
     part = f" · {MOST_LINES} largest of {len(now):,}" * (len(now) > MOST_LINES)
-    return over_rounds(
-        moment, y, layers, keys, subject=track.name + part, hint="Links form in the first pass only."
-    )
+    return over_rounds(moment, y, layers, keys, subject=track.name + part, hint="Links form in the first pass only.")

@@ -57,8 +57,7 @@ class Plane:
         """The rows at `points`, with the data's columns."""
         compact = sparse.csr_matrix(self.origin + self.points @ self.basis)
         X = sparse.csr_matrix(
-            (compact.data, self.columns[compact.indices], compact.indptr),
-            (len(self.points), self.data.n_features),
+            (compact.data, self.columns[compact.indices], compact.indptr), (len(self.points), self.data.n_features)
         )
         return Dataset.unlabelled(X, self.data.vocabulary, self.data.source)
 
@@ -70,9 +69,7 @@ class Plane:
     def region(self, heights: np.ndarray) -> np.ndarray:
         """The x and y of the outlines of the places where `heights` are above zero."""
         (path,), (starts,) = self._contours(heights).filled(0.0, np.inf)
-        return (
-            np.empty((2, 0)) if path is None else np.insert(path, starts[1:-1].astype(int), np.nan, axis=0).T
-        )
+        return np.empty((2, 0)) if path is None else np.insert(path, starts[1:-1].astype(int), np.nan, axis=0).T
 
     def _contours(self, heights: np.ndarray) -> Any:
         z = np.nan_to_num(heights, nan=-1e30, posinf=1e30, neginf=-1e30).reshape(GRID[::-1])

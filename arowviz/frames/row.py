@@ -35,8 +35,8 @@ def current_row(moment: Moment) -> Frame:
     columns = columns.astype(np.int64)
     shares, heading = values, "Value"
     if model.has_weights:
-        weights = model.means(columns)
-        shares = values * (weights @ margin_mix(track, t, weights.shape[1]))
+        terms = model.terms(columns, values)
+        shares = terms @ margin_mix(track, t, terms.shape[1])
         heading = "Share of the prediction" if run.final.regression else "Share of the margin"
     chosen = np.argsort(-np.abs(shares), kind="stable")[:MOST_ROWS]
     rows = [
@@ -49,9 +49,7 @@ def current_row(moment: Moment) -> Frame:
         )
         for i in chosen
     ]
-    reach = 2.0 ** np.ceil(
-        np.log2(np.abs(shares).max(initial=0) or 1)
-    )  # in doublings, so that bars hold their scale
+    reach = 2.0 ** np.ceil(np.log2(np.abs(shares).max(initial=0) or 1))  # in doublings, so that bars hold their scale
     label = (
         number(run.batch.labels[row])
         if run.final.regression

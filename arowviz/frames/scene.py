@@ -120,9 +120,7 @@ class Scene:
         if not all(runs):
             raise ValueError("a run without rounds has nothing to show")
         names = track_names([run.final.title for run in runs])
-        self.tracks = [
-            Track(run, name, index) for index, (run, name) in enumerate(zip(runs, names, strict=True))
-        ]
+        self.tracks = [Track(run, name, index) for index, (run, name) in enumerate(zip(runs, names, strict=True))]
         self.total = max(map(len, runs))
 
     def at(self, t: int, focus: int = 0, zoom: tuple[int, int] | None = None) -> "Moment":
@@ -150,7 +148,4 @@ class Moment(NamedTuple):
 def track_names(titles: Sequence[str]) -> list[str]:
     """The titles, numbered where they repeat."""
     totals = Counter(titles)
-    return [
-        f"{title} {titles[: i + 1].count(title)}" if totals[title] > 1 else title
-        for i, title in enumerate(titles)
-    ]
+    return [f"{title} {titles[: i + 1].count(title)}" if totals[title] > 1 else title for i, title in enumerate(titles)]

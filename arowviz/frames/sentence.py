@@ -85,6 +85,4 @@ def timeline(track: Track, total: int) -> dict[str, list[float]]:
     if data.clean_codes is not None:
         flags["flipped labels"] = (data.clean_codes != data.codes)[run.rows]
     buckets = max(1, TIMELINE_BUCKETS * len(run) // total) if len(run) > TIMELINE_BUCKETS else len(run)
-    return {
-        name: envelope(flag, (0, len(run)), buckets).mean.round(3).tolist() for name, flag in flags.items()
-    }
+    return {name: envelope(flag, (0, len(run)), buckets).mean.round(3).tolist() for name, flag in flags.items()}

@@ -32,9 +32,7 @@ def weight_columns(track: Track, most: int) -> np.ndarray:
 def _summary(variances: np.ndarray) -> np.ndarray:
     """Few variances as they are, and many as their extremes and quartiles."""
     flat = variances.ravel()
-    return (
-        flat if len(flat) <= MOST_NAMED else np.sort(flat)[(_QUARTILES * (len(flat) - 1)).round().astype(int)]
-    )
+    return flat if len(flat) <= MOST_NAMED else np.sort(flat)[(_QUARTILES * (len(flat) - 1)).round().astype(int)]
 
 
 def _probe_variances(track: Track) -> Callable[[int], np.ndarray]:
@@ -66,10 +64,7 @@ def shrinkage(moment: Moment) -> Frame:
         def measure(learner: Any) -> np.ndarray:
             return _summary(learner.model_.variances(columns))
 
-        past, now = (
-            track.slow("variances", None, lambda: history(track.run, measure)),
-            measure(track.after(moment.t)),
-        )
+        past, now = (track.slow("variances", None, lambda: history(track.run, measure)), measure(track.after(moment.t)))
         hint = "Each weight starts at 1 and firms up with use."
         if len(columns) < model.n_features:
             hint = f"A sample of {len(columns) * model.task.vectors:,} weights, each starting at 1."
@@ -86,9 +81,7 @@ def shrinkage(moment: Moment) -> Frame:
         rounds, values = past.within(moment.window)
         logs = log10(values)
         layers = {} if names else {"middle half": band(rounds, logs[:, 1], logs[:, 3], track.tone, 0.2)}
-        layers |= {
-            f"line {place}": line(rounds, logs[:, place], track.tone, 2, dash) for _, place, dash in shown
-        }
+        layers |= {f"line {place}": line((rounds, logs[:, place]), track.tone, 2, dash) for _, place, dash in shown}
         return layers, log_axis("Variance", logs)
 
     layers, y = track.kept("shrinkage", moment.window, build)
@@ -126,14 +119,11 @@ def eigenvalues(moment: Moment) -> Frame:
         logs = log10(values)
         inner = logs[:, edges(0, logs.shape[1] - 1, EIGENVALUE_LINES)[1:-1]].T
         breaks = np.full((len(inner), 1), np.nan)
-        others = (
-            np.hstack((np.tile(rounds, (len(inner), 1)), breaks)).ravel(),
-            np.hstack((inner, breaks)).ravel(),
-        )
+        others = (np.hstack((np.tile(rounds, (len(inner), 1)), breaks)).ravel(), np.hstack((inner, breaks)).ravel())
         layers = {
-            "others": line(*others, track.tone, 1, alpha=0.45),
-            "largest": line(rounds, logs[:, 0], track.tone),
-            "smallest": line(rounds, logs[:, -1], track.tone, dash="dashed"),
+            "others": line(others, track.tone, 1, alpha=0.45),
+            "largest": line((rounds, logs[:, 0]), track.tone),
+            "smallest": line((rounds, logs[:, -1]), track.tone, dash="dashed"),
         }
         return layers, log_axis("Eigenvalue", logs)
 
@@ -143,10 +133,7 @@ def eigenvalues(moment: Moment) -> Frame:
     else:
         place = np.searchsorted(past.rounds, moment.t, side="right") - 1
         now, keys = past.values[place], [Key("at round", f"{past.rounds[place]:,}")]
-    keys += [
-        Key("largest", number(now[0], 2), track.tone),
-        Key("smallest", number(now[-1], 2), track.tone, "dashed"),
-    ]
+    keys += [Key("largest", number(now[0], 2), track.tone), Key("smallest", number(now[-1], 2), track.tone, "dashed")]
     return over_rounds(
         moment, y, layers, keys, subject=track.name, hint="The variance along each axis of the ellipsoid."
     )

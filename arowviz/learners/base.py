@@ -22,9 +22,7 @@ LONGEST_STRETCH = 1 << 16
 
 def positive(default: float | None, doc: str, **options: Any) -> Any:
     """A hyperparameter that is finite and above zero."""
-    return param.Number(
-        default=default, bounds=(0, np.inf), inclusive_bounds=(False, False), doc=doc, **options
-    )
+    return param.Number(default=default, bounds=(0, np.inf), inclusive_bounds=(False, False), doc=doc, **options)
 
 
 class Learner(param.Parameterized):
@@ -34,9 +32,7 @@ class Learner(param.Parameterized):
     (`_batch`) and how to run that kernel (`_learn`).
     """
 
-    passes = param.Integer(
-        default=1, bounds=(1, 1000), doc="How many times `fit` and `record` read the rows."
-    )
+    passes = param.Integer(default=1, bounds=(1, 1000), doc="How many times `fit` and `record` read the rows.")
 
     regression: ClassVar[bool] = False
     trace_dtype: ClassVar[np.dtype]
@@ -54,16 +50,13 @@ class Learner(param.Parameterized):
         fresh = self.untrained()
         fresh._train(data, fresh.begin(data), order, self.passes)
         fresh.notes_ += notes
-        vars(self).update(fresh._learned())
+        self.__dict__.update(fresh._learned())
         return self
 
     def partial_fit(self, X: Any, y: Any = None, classes: Iterable[Any] | None = None) -> Self:
         """Go on learning, in the order given. Features and classes may be new."""
         data = as_dataset(X, y)
-        if not hasattr(self, "model_"):
-            batch = self.begin(data, classes, whole=False)
-        else:
-            batch = self._admit(self._prepare(data), classes)
+        batch = self.admit(data, classes) if hasattr(self, "model_") else self.begin(data, classes, whole=False)
         self._train(data, batch, np.arange(len(data), dtype=np.uint32), 1)
         return self
 
@@ -117,6 +110,18 @@ class Learner(param.Parameterized):
         self._by_position = prepared.source in ("array", "sparse")
         return self._batch(prepared, None)
 
+    def admit(self, data: Dataset, classes: Iterable[Any] | None = None) -> Any:
+        """Grow to hold `data`'s features and classes, and return it as a batch for `learn`."""
+        data = self._prepare(data)
+        columns, unseen = self._match(data, growing=True)
+        known = self._classes(data, [*self.classes_.tolist(), *(() if classes is None else classes)])
+        if unseen or len(known) > len(self.classes_):
+            width = len(self.vocabulary_) + len(unseen)
+            self.model_.resize(width, len(known), class_codes(self.classes_, known))
+            self.vocabulary_.extend(unseen)
+            self.classes_ = known if len(known) > len(self.classes_) else self.classes_
+        return self._batch(data, columns)
+
     def encode(self, X: Any) -> Any:
         """Rows, or a Dataset, as a batch to score. Unseen features are kept, beyond the model's columns."""
         if not hasattr(self, "model_"):
@@ -125,7 +130,7 @@ class Learner(param.Parameterized):
             raise NotFittedError(f"this {type(self).__name__} has not learned anything yet; call fit first")
         data = self._prepare(X if isinstance(X, Dataset) else Dataset.unlabelled(*as_matrix(X, copy=False)))
         columns, unseen = self._match(data, growing=False)
-        if data.source == "named" and len(unseen) == data.n_features > 0 < self.n_features_in_:
+        if data.source == "named" and not data.examples and len(unseen) == data.n_features > 0 < self.n_features_in_:
             raise DataError(f"the learner knows none of these columns: {listing(unseen)}")
         return self._batch(data, columns)
 
@@ -133,9 +138,7 @@ class Learner(param.Parameterized):
         """Play one round for each of `rows`, writing the start of `trace`."""
         played = self._learn(batch, rows, trace)
         if played < len(rows):
-            raise DataError(
-                f"{self.title}'s numbers overflowed on row {rows[played]}; scale the features towards 1"
-            )
+            raise DataError(f"{self.title}'s numbers overflowed on row {rows[played]}; scale the features towards 1")
 
     def stretch_length(self, data: Dataset) -> int:
         """How many rounds to play in one call."""
@@ -154,7 +157,7 @@ class Learner(param.Parameterized):
     def with_model(self, model: Model) -> Self:
         """An independent learner with these settings and names, and `model` as its state."""
         twin = self.untrained()
-        vars(twin).update(self._learned())
+        twin.__dict__.update(self._learned())
         twin.model_, twin.vocabulary_, twin.notes_ = model, self.vocabulary_.copy(), list(self.notes_)
         return twin
 
@@ -184,9 +187,7 @@ class Learner(param.Parameterized):
         # river's metrics ask `isinstance`, which asks this. Registering here works whichever
         # library was imported first, and never imports river.
         kind = type(self)
-        if base := getattr(
-            sys.modules.get("river.base"), "Regressor" if self.regression else "Classifier", None
-        ):
+        if base := getattr(sys.modules.get("river.base"), "Regressor" if self.regression else "Classifier", None):
             base.register(kind)
         return kind
 
@@ -241,17 +242,6 @@ class Learner(param.Parameterized):
         if self.vocabulary_.starts_with(data.vocabulary):
             return None, []
         return self.vocabulary_.find(data.vocabulary.names())
-
-    def _admit(self, data: Dataset, classes: Iterable[Any] | None) -> Any:
-        """Grow to hold `data`'s features and classes, and return it as a batch."""
-        columns, unseen = self._match(data, growing=True)
-        known = self._classes(data, [*self.classes_.tolist(), *(() if classes is None else classes)])
-        if unseen or len(known) > len(self.classes_):
-            width = len(self.vocabulary_) + len(unseen)
-            self.model_.resize(width, len(known), class_codes(self.classes_, known))
-            self.vocabulary_.extend(unseen)
-            self.classes_ = known if len(known) > len(self.classes_) else self.classes_
-        return self._batch(data, columns)
 
     def _train(self, data: Dataset, batch: Any, order: np.ndarray, passes: int) -> None:
         longest = self.stretch_length(data)

@@ -26,9 +26,7 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 def settings_of(kind: type[Learner]) -> dict[str, param.Parameter]:
     """The hyperparameters that a form or a command line can set."""
     simple = (param.Number, param.Selector, param.Boolean)
-    return {
-        name: setting for name, setting in kind.param.objects(False).items() if isinstance(setting, simple)
-    }
+    return {name: setting for name, setting in kind.param.objects(False).items() if isinstance(setting, simple)}
 
 
 def make_learner(description: str) -> Learner:
@@ -54,9 +52,7 @@ def parse_setting(setting: param.Parameter, text: str) -> Any:
     word = text.strip().lower()
     if isinstance(setting, param.Number):
         return _parse_number(setting, word)
-    choices = (
-        _SWITCHES if isinstance(setting, param.Boolean) else {str(o).lower(): o for o in setting.objects}
-    )
+    choices = _SWITCHES if isinstance(setting, param.Boolean) else {str(o).lower(): o for o in setting.objects}
     if word not in choices:
         raise ValueError(f"{setting.label} must be one of {', '.join(choices)}, not {text!r}")
     return choices[word]

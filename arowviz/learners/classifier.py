@@ -19,9 +19,7 @@ class Activations(NamedTuple):
 
     @property
     def softmax(self) -> np.ndarray:
-        with np.errstate(invalid="ignore"):  # a row may have no class in the running
-            powers = np.exp(self.activation - self.activation.max(axis=1, keepdims=True, initial=-np.inf))
-        return powers / powers.sum(axis=1, keepdims=True)
+        return softmax(self.activation)
 
 
 class Classifier(Learner):
@@ -57,6 +55,12 @@ class Classifier(Learner):
         tags = super().__sklearn_tags__()
         tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags
+
+
+def softmax(activation: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):  # a row may have no class in the running
+        powers = np.exp(activation - activation.max(axis=1, keepdims=True, initial=-np.inf))
+    return powers / powers.sum(axis=1, keepdims=True)
 
 
 def sigmoid(value: np.ndarray) -> np.ndarray:

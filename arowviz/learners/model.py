@@ -38,6 +38,10 @@ class Model(ABC):
         """Weights by column and weight vector; column -1 is the intercept."""
         raise AttributeError("this learner has no weight for each feature")
 
+    def terms(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """What each of a row's values adds to each weight vector's score."""
+        return self.means(columns) * values[:, None]
+
 
 def with_room(array: np.ndarray, length: int) -> np.ndarray:
     """`array`, or a longer one padded with zeros. Growth is geometric, so appending is linear overall."""

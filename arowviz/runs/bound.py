@@ -80,22 +80,12 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
         potential, reached = log_det + updates, running(1 - r * loss**2 / (variance + r)).clip(min=0)
     else:
         *steps, moments = certificate_steps(
-            run.batch.rows,
-            model.task.bias,
-            constraints.order,
-            constraints.vectors,
-            constraints.signs,
-            weights,
-            r,
+            run.batch.rows, model.task.bias, constraints.order, constraints.vectors, constraints.signs, weights, r
         )
         norm, log_det = running(steps[0], r * square), running(steps[2])
         potential = reached = running(steps[1]).clip(min=0)
         sums = moments[..., 0].ravel(), moments[..., 1].ravel() - r
-    hinge, product, tight = (
-        running(np.maximum(0, 1 - margins)),
-        np.sqrt(norm * potential),
-        np.sqrt(norm * reached),
-    )
+    hinge, product, tight = (running(np.maximum(0, 1 - margins)), np.sqrt(norm * potential), np.sqrt(norm * reached))
     gaps = {
         "gap_hinge": running(np.maximum(0, margins - 1)),
         "gap_cauchy_schwarz": (tight - running(margins)).clip(min=0),
@@ -111,9 +101,7 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
         "potential": potential,
     }
     name = COMPARATORS[u] if isinstance(u, str) else "Your weights"
-    return Bound(
-        THEOREM if theorem else CERTIFICATE, name, r, math.sqrt(square), columns | gaps, product, sums
-    )
+    return Bound(THEOREM if theorem else CERTIFICATE, name, r, math.sqrt(square), columns | gaps, product, sums)
 
 
 def roots_against_r(run: "Run", bound: Bound, r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,10 +7,7 @@ from arowviz.learners.model import Model
 BUDGET_BYTES = 256 << 20
 LEAST_COST = 2e6  # about a millisecond of learning
 COST_PER_BYTE = 2  # keeps copying to a small share of recording
-PLENTY, BRISK_COST = (
-    32,
-    2e7,
-)  # more checkpoints than this are worth having only while replay is slower than that
+PLENTY, BRISK_COST = (32, 2e7)  # more checkpoints than this are worth having only while replay is slower than that
 
 
 class Checkpoints:
@@ -27,9 +24,7 @@ class Checkpoints:
     def spacing(self, model: Model) -> int:
         """The rounds from one checkpoint to the next."""
         round_cost = model.round_cost(self._row_length)
-        cost = max(
-            LEAST_COST, COST_PER_BYTE * model.nbytes, min(self._total * round_cost / PLENTY, BRISK_COST)
-        )
+        cost = max(LEAST_COST, COST_PER_BYTE * model.nbytes, min(self._total * round_cost / PLENTY, BRISK_COST))
         return self._thinning * max(64, int(cost / round_cost))
 
     def offer(self, t: int, model: Model) -> None:

@@ -18,12 +18,7 @@ from arowviz.runs.constraints import Constraints
 if TYPE_CHECKING:
     from arowviz.runs.run import Run
 
-COMPARATORS = {
-    "final": "Final mean",
-    "true": "True weights",
-    "svm": "Batch SVM",
-    "corollary": "Corollary's optimum",
-}
+COMPARATORS = {"final": "Final mean", "true": "True weights", "svm": "Batch SVM", "corollary": "Corollary's optimum"}
 WHITENED_WEIGHTS = 2000  # up to here, the corollary's search is preconditioned with a full factor
 
 
@@ -43,9 +38,7 @@ def comparator_weights(run: "Run", u: Any, r: float) -> np.ndarray:
         return _from_coefficients(run, u)
     if u not in available(run):
         known = "only a synthetic stream has true weights; " * (u == "true")
-        raise ValueError(
-            f"{known}the comparator must be weights or one of {', '.join(available(run))}, not {u!r}"
-        )
+        raise ValueError(f"{known}the comparator must be weights or one of {', '.join(available(run))}, not {u!r}")
     if u == "final":
         assert isinstance(model, Linear)
         return model.means(np.arange(-1, model.n_features))
@@ -59,9 +52,7 @@ def _from_coefficients(run: "Run", u: Any) -> np.ndarray:
     weights = np.atleast_2d(np.asarray(u, np.float64))
     if weights.shape not in {(task.vectors, width), (task.vectors, width + int(task.bias))}:
         extra = ", with one more column for the intercept if you wish" * int(task.bias)
-        raise ValueError(
-            f"the comparator must have shape {(task.vectors, width)}{extra}, not {weights.shape}"
-        )
+        raise ValueError(f"the comparator must have shape {(task.vectors, width)}{extra}, not {weights.shape}")
     if not np.isfinite(weights).all():
         raise ValueError("the comparator's weights must be finite")
     intercept = weights[:, width:] if weights.shape[1] > width else np.zeros((task.vectors, 1))
@@ -78,9 +69,7 @@ def _svm(run: "Run") -> np.ndarray:
         raise ValueError("an SVM needs rows of every class, and at least two classes")
     style = "ovr" if task.vectors == 1 else "crammer_singer"
     svm = LinearSVC(loss="hinge", multi_class=style, fit_intercept=bool(task.bias), tol=1e-2, random_state=0)
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # any vector gives a true bound
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # any vector gives a true bound
         svm.fit(run.data.X, codes)
     return _from_coefficients(run, np.column_stack((svm.coef_, svm.intercept_)) if task.bias else svm.coef_)
 

@@ -36,9 +36,7 @@ class Run:
     A run keeps a few numbers a round and some checkpoints. Any other state is replayed from those.
     """
 
-    def __init__(
-        self, learner: Learner, stream: Stream, test: Dataset | None, progress: Progress | None
-    ) -> None:
+    def __init__(self, learner: Learner, stream: Stream, test: Dataset | None, progress: Progress | None) -> None:
         # The flips get a generator of their own, since the seed alone may also have made the data.
         data = stream.data.with_noise(stream.noise, np.random.default_rng([check_seed(stream.seed), 1]))
         self.stream, self.data, self.test = stream, data, test
@@ -46,9 +44,7 @@ class Run:
         self.final = learner.untrained()  # never handed out, so that the run cannot be changed
         self.batch = self.final.begin(data)
         self.notes += self.final.notes_
-        self.checkpoints = Checkpoints(
-            self.final.model_, data.X.nnz / max(len(data), 1), learner.passes * len(data)
-        )
+        self.checkpoints = Checkpoints(self.final.model_, data.X.nnz / max(len(data), 1), learner.passes * len(data))
         self.stretch = self.final.stretch_length(data)
         self.rounds = self._record(progress)  # one record a round, of the learner's `trace_dtype`
 
@@ -57,9 +53,7 @@ class Run:
         rounds = np.empty(most, learner.trace_dtype)
         while t < most and not learner.model_.finished:
             due = self.checkpoints.rounds[-1] + self.checkpoints.spacing(learner.model_)
-            rows = next(
-                stretches(self.order, t, most, min(self.stretch, due - t) if due > t else self.stretch)
-            )
+            rows = next(stretches(self.order, t, most, min(self.stretch, due - t) if due > t else self.stretch))
             learner.learn(self.batch, rows, rounds[t:])
             t += len(rows)
             self.checkpoints.offer(t, learner.model_)
@@ -170,11 +164,7 @@ class Run:
             share = percent(mistakes / max(len(self), 1))
             lines.append(f"{rounds}, {count(mistakes, 'mistake')} ({share}), {count(updates, 'update')}")
         if self.test is not None and self.test_score is not None:
-            score = (
-                f"R² {number(self.test_score)}"
-                if self.final.regression
-                else f"accuracy {self.test_score:.2%}"
-            )
+            score = f"R² {number(self.test_score)}" if self.final.regression else f"accuracy {self.test_score:.2%}"
             lines.append(f"Test {score} on {count(len(self.test), 'row')} of {self.test.name}")
         return lines
 

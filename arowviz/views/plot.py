@@ -128,9 +128,7 @@ class _Side:
             self._named["ticker"].ticks = list(axis.ticks)
             self._named["formatter"].args = {"names": list(axis.ticks.values()), "places": list(axis.ticks)}
         shown = axis.ticks != {}
-        label = axis.label.replace("$$", "$\u200b$").replace(
-            "\\", "\\\u200b"
-        )  # or Bokeh would read it as TeX
+        label = axis.label.replace("$$", "$\u200b$").replace("\\", "\\\u200b")  # or Bokeh would read it as TeX
         self._axis.update(**self._named if axis.ticks else self._even, axis_label=label, visible=shown)
         self._grid.visible = shown and not axis.categorical
         if not shown:
@@ -156,10 +154,7 @@ def _style(layer: Layer, dark: bool) -> dict[str, Any]:
 
 def _columns(layer: Layer, dark: bool) -> dict[str, Any]:
     if layer.kind != "image":
-        return {
-            key: column if key == "text" else np.asarray(column, np.float64)
-            for key, column in layer.data.items()
-        }
+        return {key: column if key == "text" else np.asarray(column, np.float64) for key, column in layer.data.items()}
     data = dict(layer.data)
     shares, tones = data.pop("shares"), (layer.tone, data.pop("opposite"))
     palette = np.array([list(bytes.fromhex(colour(tone, dark)[1:] + "00")) for tone in tones], np.uint8)

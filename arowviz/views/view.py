@@ -76,8 +76,7 @@ class View(pn.viewable.Viewer):
             "keys": [list(key) for key in frame.keys],
             "table": frame.table and _laid_out(frame.table),
             "curtain": None if frame.curtain is None else _share(frame.curtain + 0.5, frame.x),
-            "ring": frame.ring
-            and [_share(frame.ring.x, frame.x), _share(frame.ring.y, frame.y), *frame.ring[2:]],
+            "ring": frame.ring and [_share(frame.ring.x, frame.x), _share(frame.ring.y, frame.y), *frame.ring[2:]],
         }
         self.card.words = json.dumps(words)
         if not pn.state.curdoc or not pn.state.curdoc.session_context:

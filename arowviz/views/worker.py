@@ -25,9 +25,7 @@ def home() -> Post | None:
                 call()
 
         # Bokeh models may change only under the document's lock, which a next-tick callback holds.
-        return lambda call: (
-            document.session_context and document.add_next_tick_callback(partial(with_document, call))
-        )
+        return lambda call: document.session_context and document.add_next_tick_callback(partial(with_document, call))
     try:
         return asyncio.get_running_loop().call_soon_threadsafe
     except RuntimeError:
@@ -40,9 +38,7 @@ class Worker:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "arowviz")
 
-    def submit(
-        self, job: Callable[[], Any], then: Callable[[Future[Any]], object], patience: float = 0
-    ) -> bool:
+    def submit(self, job: Callable[[], Any], then: Callable[[Future[Any]], object], patience: float = 0) -> bool:
         """Call `then` with the finished job. Returns whether that has happened within `patience` seconds."""
         post, future = home(), self._thread.submit(job)
         if wait([future], patience if post else None).done:

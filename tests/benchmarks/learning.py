@@ -26,13 +26,9 @@ def text_like(n, width=50_000, draws=85, seed=0):
 def record():
     X, y = text_like(500_000)
     data = arowviz.Dataset(X, y)
-    pa = SGDClassifier(
-        loss="hinge", penalty=None, learning_rate="pa1", eta0=1.0, max_iter=1, tol=None, shuffle=False
-    )
+    pa = SGDClassifier(loss="hinge", penalty=None, learning_rate="pa1", eta0=1.0, max_iter=1, tol=None, shuffle=False)
     job = f"`record` of diagonal AROW, 500,000 rows of {X.nnz / len(y):.0f} features"
-    yield race(
-        job, lambda: arowviz.record(arowviz.AROW(), data), "scikit-learn PA-I", lambda: pa.fit(X, y), 1.2
-    )
+    yield race(job, lambda: arowviz.record(arowviz.AROW(), data), "scikit-learn PA-I", lambda: pa.fit(X, y), 1.2)
 
 
 def file():
@@ -44,16 +40,12 @@ def file():
         svm, vw = Path(folder, "rows.svm"), Path(folder, "rows.vw")
         with svm.open("w") as ours, vw.open("w") as theirs:
             for label, start, stop in zip(y, X.indptr, X.indptr[1:], strict=False):
-                pairs = " ".join(
-                    map("{}:{}".format, X.indices[start:stop].tolist(), X.data[start:stop].tolist())
-                )
+                pairs = " ".join(map("{}:{}".format, X.indices[start:stop].tolist(), X.data[start:stop].tolist()))
                 ours.write(f"{label} {pairs}\n")
                 theirs.write(f"{label} | {pairs}\n")
 
         def peer():
-            workspace = vowpalwabbit.Workspace(
-                arg_list=["-d", str(vw), "--quiet", "--loss_function", "hinge"]
-            )
+            workspace = vowpalwabbit.Workspace(arg_list=["-d", str(vw), "--quiet", "--loss_function", "hinge"])
             assert workspace.get_weighted_examples() == len(y)
             workspace.finish()
 

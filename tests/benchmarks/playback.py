@@ -40,9 +40,7 @@ def playback():
         for source in ("Two clouds (2-D)", "Sparse, mostly irrelevant"):
             short, long = (frame_rate(browser, url, rounds, source) for rounds in (5000, 1_000_000))
             job = f"Overview playback, one million rounds: {source.lower()}"
-            yield Result(
-                job, f"{long:.0f} frames/s", f"at 5,000 rounds, {short:.0f} frames/s", long / short, 0.9
-            )
+            yield Result(job, f"{long:.0f} frames/s", f"at 5,000 rounds, {short:.0f} frames/s", long / short, 0.9)
             yield Result("The same, against a floor", f"{long:.0f} frames/s", "30 frames/s", long / 30, 1)
 
 
@@ -51,9 +49,5 @@ def tabs():
         for tab in ("Confidence", "Bound", "Targets"):
             rate = frame_rate(browser, url, 1_000_000, "Sparse, mostly irrelevant", tab)
             yield Result(
-                f"{tab} playback, one million sparse rounds",
-                f"{rate:.0f} frames/s",
-                "20 frames/s",
-                rate / 20,
-                1,
+                f"{tab} playback, one million sparse rounds", f"{rate:.0f} frames/s", "20 frames/s", rate / 20, 1
             )

@@ -57,11 +57,10 @@ class Screen:
         page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         if guard:
-            page.route(
-                lambda url: urlsplit(url).hostname not in ("localhost", "127.0.0.1", None), self._block
-            )
+            page.route(lambda url: urlsplit(url).hostname not in ("localhost", "127.0.0.1", None), self._block)
         page.goto(url)
         expect(self.button("Play")).to_be_enabled(timeout=PATIENCE)
+        self.alert = page.get_by_role("alert")
         self.readout = page.get_by_text(re.compile(r"^Round [\d,]+ of [\d,]+$"))
 
     def _block(self, route):
@@ -96,6 +95,26 @@ class Screen:
     def seek(self, share):
         box = self.page.get_by_role("slider", name="Timeline").bounding_box()
         self.page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.select_option(label=option)
+
+    def upload(self, name, text):
+        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        self.page.get_by_label("Data file").set_input_files(file)
+
+    def click_plot(self, title, across, down):
+        """Click inside a plot's axes, at shares of its width and height."""
+        self.card(title).locator(".over[style]").wait_for(state="attached")
+        self.page.wait_for_timeout(300)  # a new tab's plots are laid out over a few frames
+        box = self.card(title).locator(".over").bounding_box()
+        self.page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"])
+
+    def play_past(self, t):
+        self.button("Play").click()
+        while self.round <= t:
+            expect(self.readout).not_to_have_text(self.readout.inner_text())
+        self.pause()
 
     def pause(self):
         self.button("Pause").click()

@@ -30,9 +30,7 @@ LEARNERS = [
     av.CW(covariance="diagonal"),
     av.SNoW(),
     av.SNoW(rule="bayes"),
-    av.SNoW(
-        rule="winnow+perceptron", separator=1, discard="absolute", discard_below=0.9, fixed_feature=False
-    ),
+    av.SNoW(rule="winnow+perceptron", separator=1, discard="absolute", discard_below=0.9, fixed_feature=False),
 ]
 
 
@@ -49,9 +47,7 @@ def draw_all(*runs):
                 assert frame.note or frame.hint, kind
                 for axis in filter(None, (frame.x, frame.y)):
                     assert np.isfinite([axis.low, axis.high]).all() and axis.low < axis.high, kind
-    assert all(
-        0 <= share <= 1 for shares in timeline(scene.tracks[0], scene.total).values() for share in shares
-    )
+    assert all(0 <= share <= 1 for shares in timeline(scene.tracks[0], scene.total).values() for share in shares)
 
 
 @pytest.mark.filterwarnings("error")
@@ -71,9 +67,7 @@ def test_runs_of_different_lengths_and_data():
     draw_all(av.record(av.AROW(), short), av.record(av.SNoW(), long), av.record(av.AROWRegressor(), short))
 
 
-@pytest.mark.parametrize(
-    "settings", [{}, {"conjunctions": True, "labels_as_features": True}, {"targets": [1]}]
-)
+@pytest.mark.parametrize("settings", [{}, {"conjunctions": True, "labels_as_features": True}, {"targets": [1]}])
 def test_snow_examples_with_no_label_or_several(settings):
     data = parse_snow(b"0,5,6: 5,7: 1,2,6(0),7,7; 1,2: 2,5;2: " * 5, "0-2", "examples")
     draw_all(av.record(av.SNoW(**settings), data))

@@ -130,6 +130,4 @@ class AROWRegressor(SecondOrder):
         raise DataError(f"regression needs a number on every row, but the labels are {listing(data.classes)}")
 
     def _targets(self, data: Dataset) -> np.ndarray:
-        return (
-            data.y.astype(np.float64) if data.y.dtype != object or len(data.classes) else np.zeros(len(data))
-        )
+        return data.y.astype(np.float64) if data.y.dtype != object or len(data.classes) else np.zeros(len(data))

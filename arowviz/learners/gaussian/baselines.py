@@ -7,6 +7,7 @@ import param
 
 from arowviz.learners.base import positive
 from arowviz.learners.gaussian.arow import regularisation
+from arowviz.learners.gaussian.forms import Separate
 from arowviz.learners.gaussian.kernels import rules
 from arowviz.learners.gaussian.learner import RuleClassifier, SecondOrder
 
@@ -36,9 +37,7 @@ class PassiveAggressive(RuleClassifier):
     """The least change that gives the row a margin of 1 (Crammer and others, 2006)."""
 
     variant = param.Selector(
-        default="I",
-        objects=["hard", "I", "II"],
-        doc="Hard takes the whole step, I caps it at C, II damps it.",
+        default="I", objects=["hard", "I", "II"], doc="Hard takes the whole step, I caps it at C, II damps it."
     )
     C = _aggressiveness()
 
@@ -56,6 +55,7 @@ class SecondOrderPerceptron(SecondOrder, RuleClassifier):
     r = regularisation()
 
     title = "SOP"
+    projected = Separate
     # Its update jumps at a margin of zero, which symmetric rows reach up to rounding. Without
     # blocks, that rounding is the same however the rounds are cut into calls.
     block = 1

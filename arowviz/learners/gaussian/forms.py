@@ -2,12 +2,12 @@
 
 import copy
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from arowviz.data.rows import Rows
-from arowviz.learners.gaussian.kernels import diagonal, full
+from arowviz.learners.gaussian.kernels import diagonal, full, separate
 from arowviz.learners.gaussian.kernels.rounds import Task
 from arowviz.learners.gaussian.kernels.rules import Rule
 from arowviz.learners.model import Model, with_room
@@ -153,9 +153,7 @@ class Diagonal(Linear):
         return 20 + row_length * (3 + self.task.vectors / 2)
 
     def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
-        return diagonal.learn(
-            rule, self.task, self._weights, self.form == "diagonal-drop", *batch, order, trace
-        )
+        return diagonal.learn(rule, self.task, self._weights, self.form == "diagonal-drop", *batch, order, trace)
 
     def variances(self, columns: np.ndarray) -> np.ndarray:
         return self.table[columns + 1, self.task.vectors :]
@@ -179,6 +177,22 @@ class Diagonal(Linear):
         self._weights = weights
 
 
+class Separate(Diagonal):
+    """The diagonal second-order perceptron's form, whose scores discount the row's own large values."""
+
+    c = 0.0
+
+    def learn(self, rule: Any, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
+        self.c = 1 / rule.r
+        return separate.learn(rule, self.task, self._weights, self.c, *batch, order, trace)
+
+    def scores(self, rows: Rows, order: np.ndarray) -> np.ndarray:
+        return separate.score(self.table, self.task, self.c, rows, order)
+
+    def terms(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return super().terms(columns, values) / (1 + self.c * self.variances(columns) * values[:, None] ** 2)
+
+
 class Full(Linear):
     """A covariance over all the weights, ordered by slot and then by vector."""
 
@@ -186,9 +200,7 @@ class Full(Linear):
     limit = MAX_FULL_WEIGHTS
     remedy = 'use covariance="diagonal"'
 
-    def __init__(
-        self, block: int, n_features: int, n_classes: int, intercept: bool, regression: bool
-    ) -> None:
+    def __init__(self, block: int, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
         super().__init__(n_features, n_classes, intercept, regression)
         self._block = block
         self._mean = np.zeros((n_features + 1, self.task.vectors))
@@ -228,9 +240,7 @@ class Full(Linear):
         return part @ part.T
 
     def _widen(self, n_features: int) -> None:
-        self._embed(
-            np.pad(self._mean, ((0, n_features - self.n_features), (0, 0))), np.arange(len(self.root))
-        )
+        self._embed(np.pad(self._mean, ((0, n_features - self.n_features), (0, 0))), np.arange(len(self.root)))
 
     def _negate(self) -> None:
         self._mean *= -1

@@ -18,9 +18,7 @@ class Dual(Gaussian):
     form = "kernel"
     has_weights = False
 
-    def __init__(
-        self, shape: dual.Kernel, limit: int, n_features: int, n_classes: int, intercept: bool
-    ) -> None:
+    def __init__(self, shape: dual.Kernel, limit: int, n_features: int, n_classes: int, intercept: bool) -> None:
         super().__init__(n_features, n_classes, intercept, regression=False)
         self.shape, self.limit, self.size = shape, limit, 0
         self._store = dual.Store(Rows.of([0], [], []), np.empty(0, dual.STORED), np.empty(0), np.empty(0))
@@ -63,16 +61,7 @@ class Dual(Gaussian):
         )
         self._mixture = None
         played, self.size = dual.learn(
-            rule,
-            self.task,
-            self.shape,
-            self._store,
-            self.size,
-            self.limit,
-            self.n_features,
-            *batch,
-            order,
-            trace,
+            rule, self.task, self.shape, self._store, self.size, self.limit, self.n_features, *batch, order, trace
         )
         if played < len(order) and self.size == self.limit:
             raise ValueError(
@@ -94,9 +83,7 @@ class Dual(Gaussian):
         """The variance of each row's scores, combined by its line of `mixes`, after 0, 1, 2... stored rounds."""
         from scipy.linalg import solve_triangular
 
-        between, own = dual.similarities(
-            self.task, self.shape, self._store, self.size, self.n_features, rows, order
-        )
+        between, own = dual.similarities(self.task, self.shape, self._store, self.size, self.n_features, rows, order)
         stored = self.store.rounds
         between *= mixes[:, stored["own"]] - (self.task.vectors > 1) * mixes[:, stored["rival"]]
         explained = np.cumsum(solve_triangular(self.factor(), between.T, lower=True) ** 2, axis=0)

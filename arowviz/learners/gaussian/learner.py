@@ -21,9 +21,7 @@ TRACE = np.dtype([*TRACE_FIELDS, ("rival", "i4"), ("variance", "f8"), ("alpha", 
 class RuleLearner(Learner):
     """A learner whose every round is `rule().step(margin, variance)`. By itself it is first-order."""
 
-    fit_intercept = param.Boolean(
-        default=True, label="Intercept", doc="Add a constant feature of 1 to every row."
-    )
+    fit_intercept = param.Boolean(default=True, label="Intercept", doc="Add a constant feature of 1 to every row.")
 
     trace_dtype = TRACE
     model_: Gaussian
@@ -78,6 +76,7 @@ class SecondOrder(RuleLearner):
     )
 
     block: ClassVar[int] = 64  # rounds that the full form may play between matrix products
+    projected: ClassVar[type[Diagonal]] = Diagonal  # the model for covariance="diagonal"
     model_: Linear
 
     @property
@@ -106,4 +105,6 @@ class SecondOrder(RuleLearner):
                 form, reason = "diagonal", f"there are {size:,} weights, more than {AUTO_FULL_WEIGHTS}"
             notes.append(f"Covariance is {form}: {reason}.")
         shape = (data.n_features, len(classes), self.fit_intercept, self.regression)
-        return Full(self.block, *shape) if form == "full" else Diagonal(form, *shape)
+        if form == "full":
+            return Full(self.block, *shape)
+        return (self.projected if form == "diagonal" else Diagonal)(form, *shape)

@@ -41,9 +41,7 @@ def label_feature(label: object, from_file: bool) -> str:
 def arranged(data: Dataset, fixed: bool, labels_are_features: bool, conjunctions: bool) -> Arranged:
     examples, from_file = examples_of(data), data.examples is not None
     entries, labels = examples.entries, examples.labels
-    order, fixed_places = arrange.list_order(
-        entries, labels, examples.label_places, fixed, labels_are_features
-    )
+    order, fixed_places = arrange.list_order(entries, labels, examples.label_places, fixed, labels_are_features)
     vocabulary, starts, columns, values = data.vocabulary, *entries
     if labels_are_features:
         vocabulary = vocabulary.copy()
@@ -73,17 +71,13 @@ def _with_pairs(rows: Rows, skipped: np.ndarray, vocabulary: Vocabulary, from_fi
     lengths = np.diff(rows.starts).astype(np.int64)
     pairs = (lengths - skipped) * (lengths - skipped - 1) // 2
     if pairs.sum() > MAX_CONJUNCTIONS:
-        raise DataError(
-            f"conjunctions would add {pairs.sum():,} entries, and the limit is {MAX_CONJUNCTIONS:,}"
-        )
+        raise DataError(f"conjunctions would add {pairs.sum():,} entries, and the limit is {MAX_CONJUNCTIONS:,}")
     names, width = vocabulary.names(), len(vocabulary)
     starts = np.concatenate(([0], np.cumsum(lengths + pairs)))
     keys, values = arrange.conjoin(rows, skipped, width, starts)
     is_pair = keys >= width
     distinct, which = np.unique(keys[is_pair], return_inverse=True)
     named = [(names[key // width - 1], names[key % width]) for key in distinct.tolist()]
-    joined = [
-        str(CONJUNCTION_BASE * int(a) + int(b)) if from_file else " & ".join(sorted((a, b))) for a, b in named
-    ]
+    joined = [str(CONJUNCTION_BASE * int(a) + int(b)) if from_file else " & ".join(sorted((a, b))) for a, b in named]
     keys[is_pair] = _append(vocabulary, joined)[which]
     return Rows.of(starts, keys, values)

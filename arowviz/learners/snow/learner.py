@@ -55,18 +55,14 @@ class SNoW(Settings):
     @property
     def separators(self) -> tuple[float, float]:
         """How far above and below its threshold a node must be to be left alone."""
-        return float(self.separator), float(
-            self.separator if self.separator_below is None else self.separator_below
-        )
+        return float(self.separator), float(self.separator if self.separator_below is None else self.separator_below)
 
     def activations(self, batch: Batch, rows: np.ndarray | None = None) -> Activations:
         activation, score, winner, _, _ = self.evaluate(batch, rows)
         network = self.model_
         nodes = network.nodes[network.nodes["rule"] != BAYES]
         sizes = np.bincount(nodes["target"], minlength=network.n_classes)
-        threshold = np.where(
-            sizes, np.bincount(nodes["target"], nodes["threshold"], network.n_classes), np.nan
-        )
+        threshold = np.where(sizes, np.bincount(nodes["target"], nodes["threshold"], network.n_classes), np.nan)
         decision = activation if network.clouds.alike else score
         if network.single_target:  # the rest wins wherever the node is below its threshold
             decision = np.where(sizes, activation, nodes["threshold"][0])
@@ -93,9 +89,7 @@ class SNoW(Settings):
     def _reading(self) -> Reading:
         smoothings = float(self.smoothing), float(self.bayes_smoothing)
         gap = float(self.prediction_threshold)
-        return Reading(
-            self.fixed_feature, self.labels_as_features, *smoothings, gap, self.model_.single_target
-        )
+        return Reading(self.fixed_feature, self.labels_as_features, *smoothings, gap, self.model_.single_target)
 
     def _classes(self, data: Dataset, others: Iterable[Any]) -> np.ndarray:
         lists = [algorithm.targets for algorithm in self.algorithms] if self.algorithms else [self.targets]
@@ -124,9 +118,7 @@ class SNoW(Settings):
         if rule == "auto":
             negative = data.rows.values.min(initial=0) < 0
             rule = "perceptron" if negative else "winnow"
-            reason = (
-                "some values are negative, which Winnow cannot use" if negative else "no value is negative"
-            )
+            reason = "some values are negative, which Winnow cannot use" if negative else "no value is negative"
             notes.append(f"The rule is {rule.title()}: {reason}.")
         numbers = (self.promotion, self.demotion, self.learning_rate, self.threshold, self.initial_weight)
         return [Algorithm(name, *numbers, self.targets) for name in rule.split("+")]
@@ -159,22 +151,14 @@ class SNoW(Settings):
             )
         own_slots = np.full(len(self.classes_), -1)
         if self.labels_as_features:
-            names = [
-                features.label_feature(label, self.model_.ids_from_file) for label in self.classes_.tolist()
-            ]
+            names = [features.label_feature(label, self.model_.ids_from_file) for label in self.classes_.tolist()]
             own = self.vocabulary_.find(names)[0].astype(np.int64)
             own_slots = np.where(own < len(self.vocabulary_), own + 1, -1)
         entries: Rows
         if isinstance(data, features.Arranged):
-            entries, places = (
-                data.rows if columns is None else data.rows.renumbered(columns),
-                data.fixed_places,
-            )
+            entries, places = (data.rows if columns is None else data.rows.renumbered(columns), data.fixed_places)
         else:
-            entries, places = (
-                data.rows if columns is None else data.rows.resorted(columns),
-                np.empty(0, np.int32),
-            )
+            entries, places = (data.rows if columns is None else data.rows.resorted(columns), np.empty(0, np.int32))
         return Batch(entries, labels, examples.candidates.renumbered(codes), places, own_slots)
 
     def _learn(self, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:

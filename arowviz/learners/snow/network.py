@@ -17,9 +17,7 @@ MAX_POOL = 2**31 - 1
 
 
 class Network(Model):
-    def __init__(
-        self, algorithms: Sequence[Algorithm], n_features: int, n_classes: int, pass_length: int
-    ) -> None:
+    def __init__(self, algorithms: Sequence[Algorithm], n_features: int, n_classes: int, pass_length: int) -> None:
         """`pass_length` is 0 for a stream, which is learned in incremental mode."""
         self.algorithms = tuple(algorithms)
         self.n_features, self.n_classes = n_features, n_classes
@@ -99,15 +97,19 @@ class Network(Model):
         directory, used, *fields = self.links
         self.links = Links(directory, used, *(with_room(field, size) for field in fields))
 
-    def play(
-        self, reading: Reading, training: Training, batch: Batch, rows: np.ndarray, trace: np.ndarray
-    ) -> int:
+    def add_links(self, columns: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """Link each of `columns` to its node, and return the links' places."""
+        slots, added = columns.astype(np.int64) + 1, 0
+        while added < len(slots):
+            self.reserve(self.links.used[0] + len(slots) - added + 8 * len(self.nodes))
+            added += pool.add_all(self.links, slots[added:], nodes[added:], len(self.nodes))
+        return pool.find_all(self.links, slots, nodes)
+
+    def play(self, reading: Reading, training: Training, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
         played, needed = 0, 0
         while played < len(rows):
             self.reserve(needed)
-            done, needed = train.learn(
-                self.links, self.clouds, reading, training, batch, rows[played:], trace[played:]
-            )
+            done, needed = train.learn(self.links, self.clouds, reading, training, batch, rows[played:], trace[played:])
             played += done
             if not needed:
                 break

@@ -13,9 +13,7 @@ _USUAL = Algorithm()
 
 
 def _finite(default: float | None, doc: str, **options: Any) -> Any:
-    return param.Number(
-        default=default, bounds=(-np.inf, np.inf), inclusive_bounds=(False, False), doc=doc, **options
-    )
+    return param.Number(default=default, bounds=(-np.inf, np.inf), inclusive_bounds=(False, False), doc=doc, **options)
 
 
 class Settings(Classifier):
@@ -27,29 +25,17 @@ class Settings(Classifier):
     demotion = positive(_USUAL.demotion, "Winnow's factor on a false alarm, β (-W).")
     learning_rate = positive(_USUAL.learning_rate, "The Perceptron's step, η (-P).")
     threshold = _finite(_USUAL.threshold, "The activation at which a node fires, θ (-W, -P).")
-    initial_weight = _finite(
-        None, "A new link's weight. By default 3θ over the mean example length (-W, -P)."
-    )
+    initial_weight = _finite(None, "A new link's weight. By default 3θ over the mean example length (-W, -P).")
     targets = param.List(default=None, doc="The classes that get nodes. By default all (-W, -P, -B).")
     algorithms = param.List(
-        default=None,
-        item_type=Algorithm,
-        doc="Algorithms to use in place of the seven settings above (-W, -P, -B).",
+        default=None, item_type=Algorithm, doc="Algorithms to use in place of the seven settings above (-W, -P, -B)."
     )
-    passes = param.Integer(
-        default=2, bounds=(1, 1000), doc="The most passes; one without a mistake is the last (-r)."
-    )
+    passes = param.Integer(default=2, bounds=(1, 1000), doc="The most passes; one without a mistake is the last (-r).")
     update_first_pass = param.Boolean(default=True, doc="If off, the first pass only counts features (-u).")
-    network = param.Selector(
-        objects=["sparse", "full"], doc="Full also links features of negative examples (-s)."
-    )
-    eligibility = param.Integer(
-        default=2, bounds=(1, 2**31), doc="The count at which a link takes part (-e count:k)."
-    )
+    network = param.Selector(objects=["sparse", "full"], doc="Full also links features of negative examples (-s).")
+    eligibility = param.Integer(default=2, bounds=(1, 2**31), doc="The count at which a link takes part (-e count:k).")
     eligible_share = param.Number(
-        default=None,
-        bounds=(0, 1),
-        doc="Instead, keep this share of each node's commonest links (-e percent:q).",
+        default=None, bounds=(0, 1), doc="Instead, keep this share of each node's commonest links (-e percent:q)."
     )
     discard = param.Selector(
         objects=["none", "absolute", "relative"], doc="Drop light links, or each feature's lightest (-d)."
@@ -59,12 +45,9 @@ class Settings(Classifier):
     separator_below = _finite(None, "Demote until it is this far below. By default the same (-S p,n).")
     threshold_relative = param.Boolean(default=False, doc="Size each update to reach the threshold (-t).")
     constraint = param.Selector(
-        objects=["none", "ordered", "conservative"],
-        doc="Train targets against each other, not the threshold (-O).",
+        objects=["none", "ordered", "conservative"], doc="Train targets against each other, not the threshold (-O)."
     )
-    gradient_descent = param.Boolean(
-        default=False, doc="Fit each label's strength instead of classifying (-G)."
-    )
+    gradient_descent = param.Boolean(default=False, doc="Fit each label's strength instead of classifying (-G).")
     fixed_feature = param.Boolean(default=True, doc="Add a constant feature to every example (-f).")
     labels_as_features = param.Boolean(default=False, doc="Let a target link to the other labels (-m -).")
     conjunctions = param.Boolean(default=False, doc="Add a feature for each pair of features (-g).")

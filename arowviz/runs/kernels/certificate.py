@@ -8,13 +8,7 @@ from arowviz.data.rows import Rows
 
 @kernel
 def certificate_steps(
-    rows: Rows,
-    bias: float,
-    order: np.ndarray,
-    vectors: np.ndarray,
-    signs: np.ndarray,
-    u: np.ndarray,
-    r: float,
+    rows: Rows, bias: float, order: np.ndarray, vectors: np.ndarray, signs: np.ndarray, u: np.ndarray, r: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """What each update round adds to the norm, to the potential and to the log-determinant.
 
@@ -30,9 +24,7 @@ def certificate_steps(
         for j in range(vectors.shape[1]):
             vector = vectors[t, j]
             for entry in range(start - 1, stop):
-                slot, value = (
-                    (0, bias) if entry < start else (np.int64(rows.columns[entry]) + 1, rows.values[entry])
-                )
+                slot, value = (0, bias) if entry < start else (np.int64(rows.columns[entry]) + 1, rows.values[entry])
                 total, square = moments[slot, vector, 0], moments[slot, vector, 1]
                 new_total, new_square = total + signs[t, j] * value, square + value * value
                 moments[slot, vector, 0], moments[slot, vector, 1] = new_total, new_square

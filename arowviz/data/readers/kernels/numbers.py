@@ -80,9 +80,7 @@ def _scale(mantissa: np.uint64, exponent: int) -> float:
     power = _POWER_HIGH[_REACH + exponent]
     product = high * power
     (a, b), (c, d) = _halves(high), _halves(power)
-    rest = (((a * c - product) + a * d + b * c) + b * d) + (
-        high * _POWER_LOW[_REACH + exponent] + low * power
-    )
+    rest = (((a * c - product) + a * d + b * c) + b * d) + (high * _POWER_LOW[_REACH + exponent] + low * power)
     doubt = product * 1e-29
     return product + rest if product + (rest + doubt) == product + (rest - doubt) else np.nan
 

@@ -21,12 +21,7 @@ def _skip_space(text: np.ndarray, at: np.uint64) -> np.uint64:
 
 @kernel
 def scan(
-    text: np.ndarray,
-    ids: np.ndarray,
-    strengths: np.ndarray,
-    kinds: np.ndarray,
-    offsets: np.ndarray,
-    ends: np.ndarray,
+    text: np.ndarray, ids: np.ndarray, strengths: np.ndarray, kinds: np.ndarray, offsets: np.ndarray, ends: np.ndarray
 ) -> tuple[int, int, int]:
     """Fill the arrays, an item for each id. Returns the examples read, a fault, and the fault's offset.
 

@@ -20,10 +20,7 @@ def list_order(
     fixed_places, size = np.zeros(n_rows, np.int32), 0
     for row in range(n_rows):
         first_entry, stop = np.int64(entries.starts[row]), np.int64(entries.starts[row + 1])
-        first_label, n_labels = (
-            np.int64(labels.starts[row]),
-            np.int64(labels.starts[row + 1] - labels.starts[row]),
-        )
+        first_label, n_labels = (np.int64(labels.starts[row]), np.int64(labels.starts[row + 1] - labels.starts[row]))
         start, entry, j = size, first_entry, 0
         order[size] = -1
         size += fixed

@@ -93,13 +93,18 @@ def _move(links: Links, slot: int, n_nodes: int) -> None:
 
 
 @kernel
-def add_all(links: Links, slots: np.ndarray, nodes: np.ndarray, n_nodes: int, places: np.ndarray) -> int:
-    """Add links, writing where each lies for now. Returns how many were added before room ran out."""
+def add_all(links: Links, slots: np.ndarray, nodes: np.ndarray, n_nodes: int) -> int:
+    """Returns how many links were added before room ran out."""
     for i in range(len(slots)):
         if links.used[0] + most_growth(n_nodes) > len(links.node):
             return i
-        places[i] = find_or_add(links, slots[i], nodes[i], n_nodes)
+        find_or_add(links, slots[i], nodes[i], n_nodes)
     return len(slots)
+
+
+@kernel
+def find_all(links: Links, slots: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    return np.array([find(links, slots[i], nodes[i]) for i in range(len(slots))], np.int64)
 
 
 @kernel

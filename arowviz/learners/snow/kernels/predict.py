@@ -22,9 +22,7 @@ def scratch(clouds: Clouds, batch: Batch, order: np.ndarray) -> Work:
     by_node, by_class, flags = np.zeros((4, nodes)), np.zeros((2, classes)), np.zeros((2, classes), np.bool_)
     slots, strengths, found = np.empty(longest, np.uint32), np.empty(longest), np.empty(longest, np.int64)
     sums, linked, outputs, votes = by_node[0], by_node[1], by_node[2], by_node[3]
-    return Work(
-        slots, strengths, found, sums, linked, outputs, votes, by_class[0], by_class[1], flags[0], flags[1]
-    )
+    return Work(slots, strengths, found, sums, linked, outputs, votes, by_class[0], by_class[1], flags[0], flags[1])
 
 
 @helper
@@ -110,9 +108,7 @@ def activate(links: Links, clouds: Clouds, reading: Reading, batch: Batch, work:
                 else:
                     output += NEVER_SEEN
         work.outputs[index] = output
-        work.activation[node.target] += (
-            np.exp(output) if node.rule == BAYES and not clouds.logarithmic else output
-        )
+        work.activation[node.target] += np.exp(output) if node.rule == BAYES and not clouds.logarithmic else output
 
 
 @helper
@@ -123,9 +119,7 @@ def vote(clouds: Clouds, work: Work) -> None:
         for member in range(clouds.starts[target], clouds.starts[target + 1]):
             index = clouds.members[member]
             node, output = clouds.nodes[index], work.outputs[index]
-            work.votes[index] = (
-                np.exp(output) if node.rule == BAYES else 1 / (1 + np.exp(node.threshold - output))
-            )
+            work.votes[index] = np.exp(output) if node.rule == BAYES else 1 / (1 + np.exp(node.threshold - output))
             score += node.confidence * work.votes[index]
             confidence += node.confidence
         work.score[target] = score / confidence if work.allowed[target] else 0.0

@@ -18,16 +18,7 @@ from arowviz.learners.snow.kernels.layout import (
     Work,
 )
 from arowviz.learners.snow.kernels.links import ELIGIBLE, PENDING, Links, find, find_or_add, most_growth
-from arowviz.learners.snow.kernels.predict import (
-    activate,
-    correct,
-    gather,
-    is_right,
-    lead,
-    scratch,
-    vote,
-    winner,
-)
+from arowviz.learners.snow.kernels.predict import activate, correct, gather, is_right, lead, scratch, vote, winner
 
 
 @helper
@@ -62,11 +53,7 @@ def _count(links: Links, clouds: Clouds, training: Training, batch: Batch, work:
             continue
         before, own = new_links, batch.own_slots[node.target]
         for entry in range(n):
-            link = (
-                -1
-                if work.slots[entry] == own
-                else find_or_add(links, work.slots[entry], index, len(clouds.nodes))
-            )
+            link = -1 if work.slots[entry] == own else find_or_add(links, work.slots[entry], index, len(clouds.nodes))
             work.found[entry] = link
             if link < 0:
                 continue
@@ -86,9 +73,7 @@ def _count(links: Links, clouds: Clouds, training: Training, batch: Batch, work:
 
 
 @numba.njit(error_model="numpy", no_cpython_wrapper=True, _nrt=False)
-def _adjust(
-    links: Links, index: int, work: Work, n: int, multiply: bool, amount: float, scaled: bool
-) -> None:
+def _adjust(links: Links, index: int, work: Work, n: int, multiply: bool, amount: float, scaled: bool) -> None:
     """Multiply by `amount`, or add it, on each eligible link; `scaled` by the entry's strength."""
     for entry in range(n):
         link = find(links, work.slots[entry], index)
@@ -128,9 +113,7 @@ def _each_for_itself(
     for index in range(len(clouds.nodes)):
         node = clouds.nodes[index]
         positive, total = work.is_label[node.target], work.sums[index]
-        wrong = (
-            total < node.threshold + training.above if positive else total >= node.threshold - training.below
-        )
+        wrong = total < node.threshold + training.above if positive else total >= node.threshold - training.below
         if wrong and work.allowed[node.target] and node.rule != BAYES:
             _update(links, node, index, training, work, sizes, positive)
             _blame(clouds, training, node)
@@ -153,15 +136,7 @@ def _descend(
             node = clouds.nodes[index]
             if node.rule != BAYES:
                 step = node.promotion * (batch.labels.values[item] - work.sums[index])
-                _adjust(
-                    links,
-                    index,
-                    work,
-                    n,
-                    node.rule == WINNOW,
-                    np.exp(step) if node.rule == WINNOW else step,
-                    True,
-                )
+                _adjust(links, index, work, n, node.rule == WINNOW, np.exp(step) if node.rule == WINNOW else step, True)
                 _blame(clouds, training, node)
                 entry.promotions += step >= 0
                 entry.demotions += step < 0
@@ -219,9 +194,7 @@ def _constrain(
         for target in (lower, upper):
             for member in range(clouds.starts[target], clouds.starts[target + 1]):
                 index = clouds.members[member]
-                work.sums[index] = _smoothed_sum(
-                    links, reading, index, batch.own_slots[target], work, sizes[0]
-                )
+                work.sums[index] = _smoothed_sum(links, reading, index, batch.own_slots[target], work, sizes[0])
 
 
 @helper
