@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.load import load
+from arowviz.data.samples import sample
+from arowviz.data.selection import hold_out, keep_classes, one_against_rest
 from arowviz.data.synthetic import synthetic
 from arowviz.errors import DataError
 from arowviz.learners.gaussian.arow import AROW, AROWRegressor, KernelAROW
@@ -31,9 +33,13 @@ __all__ = [
     "Run",
     "SNoW",
     "SecondOrderPerceptron",
+    "hold_out",
+    "keep_classes",
     "load",
+    "one_against_rest",
     "read_network",
     "record",
+    "sample",
     "synthetic",
     "write_network",
 ]

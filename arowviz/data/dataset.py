@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from numbers import Real
@@ -12,6 +13,7 @@ from scipy import sparse
 
 from arowviz.data import labels
 from arowviz.data.matrix import Source, as_matrix, distinct_names
+from arowviz.data.preparation import Preparation
 from arowviz.data.rows import Examples, Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
@@ -37,6 +39,11 @@ class Dataset:
     clean_codes: np.ndarray | None = None  # the labels before noise, where noise was added
     true_weights: np.ndarray | None = None  # a generator's separator, shaped like `coef_`
     examples: Examples | None = None  # what a SNoW file holds beyond X and y
+    importance: np.ndarray | None = None  # each row's weight, where any is not 1
+    texts: np.ndarray | None = None  # each row's text as written
+    origins: np.ndarray | None = None  # each row's number in the data that it was taken from
+    preparation: Preparation | None = None
+    notes: tuple[str, ...] = ()  # what was decided in reading a file
 
     def __init__(
         self, X: Any, y: Any, feature_names: Sequence[Any] | None = None, name: str = "data", copy: bool = True
@@ -107,13 +114,65 @@ class Dataset:
         """Whether the rows come class by class. Noise does not hide that they do."""
         return not self.continuous and labels.grouped(self.codes if self.clean_codes is None else self.clean_codes)
 
-    def only(self, row: int) -> "Dataset":
-        """One row, with the same columns and classes."""
-        matrix = self.rows.only(row).matrix(self.n_features)
-        part = Dataset.unchecked(matrix, self.vocabulary, self.source, self.y[row : row + 1], self.name)
-        part.classes, part.codes = self.classes, self.codes[row : row + 1]
-        part.examples = self.examples and self.examples.only(row)
+    @cached_property
+    def picture_side(self) -> int | None:
+        """The side of the square that the columns form, if they can only be pixels."""
+        kinds = [c.kind for c in self.preparation.columns if c.kind != "label"] if self.preparation else []
+        numeric = self.source == "array" or kinds == ["number"] * self.n_features
+        side = math.isqrt(self.n_features)
+        if not (numeric and side >= 8 and side**2 == self.n_features and len(self)):
+            return None
+        # In a picture, a pixel is far more like the one below it than like one far away.
+        rows = self.X[:: 1 + len(self) // 200].toarray()
+        below, far = (np.abs(rows - np.roll(rows, by, axis=1)).mean() for by in (side, side * (side // 2) + side // 2))
+        return side if below < 0.8 * far else None
+
+    def row_number(self, row: int) -> int:
+        """The row's place in the data as it was loaded, before any rows were left out."""
+        return row if self.origins is None else int(self.origins[row])
+
+    def as_examples(self) -> Examples:
+        """The examples as written, or those that a matrix with one label a row amounts to."""
+        if self.examples:
+            return self.examples
+        labelled = self.codes != labels.NO_LABEL
+        codes = self.codes[labelled]
+        written = Rows.of(np.concatenate(([0], np.cumsum(labelled))), codes, np.full(len(codes), np.nan))
+        return Examples(self.rows, written, np.zeros(len(codes), np.int64), Rows.of(np.zeros(len(self) + 1), [], []))
+
+    def changed(self) -> "Dataset":
+        """A shallow copy that has forgotten what it worked out from X and y."""
+        twin = Dataset.__new__(Dataset)
+        twin.__dict__ = {k: v for k, v in vars(self).items() if not isinstance(vars(Dataset).get(k), cached_property)}
+        return twin
+
+    def take(self, rows: Any) -> "Dataset":
+        """These rows, with the same columns and classes."""
+        rows, part = np.asarray(rows, np.int64), self.changed()
+        part.X, part.y, part.origins = self.X[rows], self.y[rows], rows
+        part.classes, part.codes, part.continuous = self.classes, self.codes[rows], self.continuous
+        for name in ("clean_codes", "importance", "texts", "origins"):
+            if (column := getattr(self, name)) is not None:
+                setattr(part, name, column[rows])
+        part.examples = self.examples and self.examples.take(rows)
         return part
+
+    def relabelled(self, y: np.ndarray, classes: np.ndarray) -> "Dataset":
+        """The same rows as another task, with one label each."""
+        task = self.changed()
+        task.y, task.classes, task.examples, task.true_weights, task.clean_codes = y, classes, None, None, None
+        return task
+
+    def with_codes(self, codes: np.ndarray) -> "Dataset":
+        """The same rows and classes, with each row's first label replaced."""
+        edited = copy.copy(self)
+        edited.classes, edited.codes, edited.y = self.classes, codes, labels.decode(codes, self.classes)
+        if self.examples:
+            written, labelled = self.examples.labels, self.codes != labels.NO_LABEL
+            columns = written.columns.copy()
+            columns[written.starts[:-1][labelled]] = codes[labelled]
+            edited.examples = dataclasses.replace(self.examples, labels=written._replace(columns=columns))
+        return edited
 
     def with_noise(self, rate: float, seed: int | np.random.Generator = 0) -> "Dataset":
         """The same rows, each label moved with probability `rate` to one of the other classes."""
@@ -123,14 +182,6 @@ class Dataset:
             return self
         if self.continuous:
             raise DataError("noise flips class labels, but these labels are measurements")
-        noisy = copy.copy(self)
-        noisy.classes = self.classes
+        noisy = self.with_codes(labels.flip(self.codes, len(self.classes), rate, np.random.default_rng(seed)))
         noisy.clean_codes = self.codes if self.clean_codes is None else self.clean_codes
-        noisy.codes = labels.flip(self.codes, len(self.classes), rate, np.random.default_rng(seed))
-        noisy.y = labels.decode(noisy.codes, self.classes)
-        if self.examples:
-            written, labelled = self.examples.labels, self.codes != labels.NO_LABEL
-            codes = written.columns.copy()
-            codes[written.starts[:-1][labelled]] = noisy.codes[labelled]
-            noisy.examples = dataclasses.replace(self.examples, labels=written._replace(columns=codes))
         return noisy

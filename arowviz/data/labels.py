@@ -12,6 +12,27 @@ NO_LABEL = -1
 """The code of a row without a label, and of a prediction that was withheld."""
 
 
+MAX_CLASSES = 100_000
+
+
+def check_class_count(n_classes: int, name: str) -> None:
+    if n_classes > MAX_CLASSES:
+        raise DataError(f"there are {n_classes:,} different labels, and the limit is {MAX_CLASSES:,} classes", name)
+
+
+def whole_if_possible(numbers: np.ndarray) -> np.ndarray:
+    """So that 1, +1 and 1.0 are the class 1."""
+    whole = (numbers == np.trunc(numbers)).all() and np.abs(numbers).max(initial=0) < 2**53
+    return numbers.astype(np.int64) if whole else numbers
+
+
+def joined_labels(parts: Sequence[np.ndarray]) -> np.ndarray:
+    kinds = {part.dtype.kind for part in parts if len(part)}
+    if len(kinds) == 1 or kinds <= set("iuf"):
+        return np.concatenate([part for part in parts if len(part)] or parts)
+    return np.concatenate([part.astype(object) for part in parts])
+
+
 def label_array(labels: Iterable[Any]) -> np.ndarray:
     """An array that keeps each label's type, where NumPy would turn [1, "a"] into two strings."""
     items = [item.item() if isinstance(item, np.generic) else item for item in labels]

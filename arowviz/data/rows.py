@@ -1,5 +1,6 @@
 """Sparse rows in the form that kernels read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,6 +26,23 @@ class Rows(NamedTuple):
             np.require(values, np.float64, ["C", "W"]),
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        firsts = np.cumsum([0, *(len(part.columns) for part in parts)], dtype=np.uint64)
+        starts = [firsts[:1], *(part.starts[1:] + first for part, first in zip(parts, firsts, strict=False))]
+        return cls(*map(np.concatenate, (starts, [p.columns for p in parts], [p.values for p in parts])))
+
+    def places(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The starts that `rows` would have by themselves, and where their entries are."""
+        firsts = self.starts[rows].astype(np.int64)
+        lengths = self.starts[rows + 1].astype(np.int64) - firsts
+        starts = np.concatenate(([0], np.cumsum(lengths)))
+        return starts, np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        starts, places = self.places(rows)
+        return Rows.of(starts, self.columns[places], self.values[places])
+
     @property
     def n_rows(self) -> int:
         return len(self.starts) - 1
@@ -32,10 +50,6 @@ class Rows(NamedTuple):
     def entries(self, row: int) -> tuple[np.ndarray, np.ndarray]:
         span = slice(self.starts[row], self.starts[row + 1])
         return self.columns[span], self.values[span]
-
-    def only(self, row: int) -> "Rows":
-        columns, values = self.entries(row)
-        return Rows(np.array([0, len(columns)], np.uint64), columns, values)
 
     def renumbered(self, new_columns: np.ndarray) -> "Rows":
         """The same entries in the same order, with column j moved to `new_columns[j]`."""
@@ -61,9 +75,16 @@ class Examples:
     label_places: np.ndarray  # for each label, how many of its row's features are written before it
     candidates: Rows  # class codes; an empty row allows every class
 
-    def only(self, row: int) -> "Examples":
-        places = self.label_places[self.labels.starts[row] : self.labels.starts[row + 1]]
-        return Examples(self.entries.only(row), self.labels.only(row), places, self.candidates.only(row))
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+        entries, labels, candidates = map(
+            Rows.joined, zip(*((p.entries, p.labels, p.candidates) for p in parts), strict=True)
+        )
+        return cls(entries, labels, np.concatenate([part.label_places for part in parts]), candidates)
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        places = self.label_places[self.labels.places(rows)[1]]
+        return Examples(self.entries.take(rows), self.labels.take(rows), places, self.candidates.take(rows))
 
     def renumbered(self, columns: np.ndarray, codes: np.ndarray) -> "Examples":
         labels, candidates = self.labels.renumbered(codes), self.candidates.renumbered(codes)

@@ -48,6 +48,12 @@ class Vocabulary:
             self._columns[name] = len(self)
             self._added.append(name)
 
+    def add(self, names: Iterable[str]) -> np.ndarray:
+        """The column of each name, with the unseen ones appended."""
+        columns, unseen = self.find(names)
+        self.extend(unseen)
+        return columns
+
     @cached_property
     def _columns(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.names())}

@@ -8,7 +8,7 @@ import numpy as np
 import param
 
 from arowviz.data.dataset import Dataset
-from arowviz.data.labels import NO_LABEL, class_codes, label_array, sorted_classes
+from arowviz.data.labels import NO_LABEL, check_class_count, class_codes, label_array, sorted_classes
 from arowviz.data.matrix import as_matrix
 from arowviz.data.order import Shuffle, choose_order, stretches
 from arowviz.data.vocabulary import Vocabulary
@@ -35,6 +35,7 @@ class Learner(param.Parameterized):
     passes = param.Integer(default=1, bounds=(1, 1000), doc="How many times `fit` and `record` read the rows.")
 
     regression: ClassVar[bool] = False
+    weighs_rows: ClassVar[bool] = False  # whether it can use importance weights
     trace_dtype: ClassVar[np.dtype]
     trace_columns: ClassVar[tuple[str, ...]]  # the fields that `Run.trace` shows
 
@@ -104,6 +105,8 @@ class Learner(param.Parameterized):
         `whole` says that `data` is all there is, to be read `passes` times.
         """
         prepared, notes = self._prepare(data), list[str]()
+        if data.importance is not None and not self.weighs_rows:
+            notes.append(f"{self.title} cannot use the rows' importance weights, so every row counts once.")
         known = self._classes(prepared, () if classes is None else classes)
         self.model_ = self._new_model(prepared, known, whole, notes)
         self.vocabulary_, self.classes_, self.notes_ = prepared.vocabulary.copy(), known, notes
@@ -220,6 +223,7 @@ class Learner(param.Parameterized):
                 f"Unknown label type: the labels look continuous ({listing(data.classes, 3)}), not like "
                 "classes. To predict numbers, use AROWRegressor"
             )
+        check_class_count(len(data.classes), data.name)
         others = label_array(others).tolist()
         if set(others) <= set(data.classes.tolist()):
             return data.classes

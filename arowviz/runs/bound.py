@@ -74,7 +74,8 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
 
     mistakes, updates = running(mistake[active]), running(~mistake[active])
     sums = None
-    if theorem := isinstance(learner.rule(), AROWRule) and isinstance(model, Full | Dual):
+    unweighted = not len(run.batch.importance)
+    if theorem := unweighted and isinstance(learner.rule(), AROWRule) and isinstance(model, Full | Dual):
         variance, loss = run.rounds["variance"][active], 1 - run.rounds["margin"][active]
         norm, log_det = running(margins**2, r * square), running(np.log1p(variance / r))
         potential, reached = log_det + updates, running(1 - r * loss**2 / (variance + r)).clip(min=0)

@@ -154,7 +154,7 @@ class Run:
         return None if self.test is None else self.final.score(self.test)
 
     def summary(self) -> list[str]:
-        lines = [f"{self.final.title} on {self.data.summary()}", *self.notes]
+        lines = [f"{self.final.title} on {self.data.summary()}", *self.data.notes, *self.notes]
         rounds = count(len(self), "round")
         if self.final.regression:
             error = np.sqrt(np.mean(self.rounds["margin"] ** 2)) if len(self) else np.nan

@@ -29,7 +29,7 @@ def assert_seeking_equals_stepping(run, rounds):
     stepped, X, done = run.at(0), run.data.X[:30], 0
     for t in rounds:
         for row in run.trace.row.to_numpy()[done:t]:
-            stepped.partial_fit(run.data.only(row))
+            stepped.partial_fit(run.data.take([row]))
         assert_same_learner(run.at(t), stepped, X)
         done = t
 

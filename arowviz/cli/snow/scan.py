@@ -7,7 +7,7 @@ import numpy as np
 from arowviz.cli.snow.flags import Options
 from arowviz.data.dataset import Dataset
 from arowviz.learners.snow.algorithm import Algorithm
-from arowviz.learners.snow.features import CONJUNCTION_BASE, arranged, examples_of
+from arowviz.learners.snow.features import CONJUNCTION_BASE, arranged
 from arowviz.learners.snow.learner import SNoW
 from arowviz.saving import replacing
 
@@ -35,7 +35,7 @@ def settled_learner(data: Dataset, options: Options) -> tuple[SNoW, list[str]]:
 
 def _scan(data: Dataset, whole: bool) -> tuple[float, int, int]:
     """The mean example length, the distinct ids and the largest, up to the example with the 1000th id."""
-    examples, ids = examples_of(data), np.array([*map(int, data.feature_names), *data.classes])
+    examples, ids = data.as_examples(), np.array([*map(int, data.feature_names), *data.classes])
     first_rows = np.full(len(ids), len(data))
     for rows, offset in ((examples.entries, 0), (examples.labels, data.n_features)):
         owners = np.repeat(np.arange(len(data)), np.diff(rows.starts).astype(np.int64))

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from arowviz.data.dataset import Dataset
+from arowviz.data.labels import whole_if_possible
 from arowviz.data.readers.kernels import libsvm as kernels
 from arowviz.data.readers.source import line_blocks
 from arowviz.data.vocabulary import Vocabulary
@@ -46,9 +47,7 @@ def read_libsvm(path: Path, progress: Progress | None = None) -> Dataset:
         if not any(len(block.labels) for block in blocks):
             raise DataError("the file has no rows", path.name)
         X, ids = _assemble(pool, blocks)
-    y = np.concatenate([block.labels for block in blocks])
-    if (y == np.trunc(y)).all() and np.abs(y).max() < 2**53:
-        y = y.astype(np.int64)
+    y = whole_if_possible(np.concatenate([block.labels for block in blocks]))
     return Dataset.unchecked(X, Vocabulary(ids), "named", y, path.name)
 
 

@@ -1,4 +1,4 @@
-"""SNoW example files. They do not mark their labels, so the targets must be given."""
+"""SNoW example files. They do not mark their labels, so the targets must be given unless they are plain to see."""
 
 import math
 import re
@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from arowviz.data.dataset import Dataset
-from arowviz.data.labels import NO_LABEL, class_codes, decode
+from arowviz.data.labels import MAX_CLASSES, NO_LABEL, class_codes, decode
 from arowviz.data.readers.kernels import snow as kernels
 from arowviz.data.readers.source import line_blocks
 from arowviz.data.rows import Examples, Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError, Progress
 
-MAX_TARGETS = 100_000
 _WORD = re.compile(rb"[^\s)]{0,30}")
 _FAULTS = {
     kernels.WANT_ID: f"expected an id from 0 to {kernels.LARGEST_ID}, found {{word!r}}",
@@ -34,19 +33,31 @@ def parse_targets(targets: str | Iterable[int]) -> np.ndarray:
         if not match or not int(match[1]) <= int(match[2] or match[1]) <= kernels.LARGEST_ID:
             raise ValueError(f"targets are ids and rising ranges, such as 0-3,6; {part!r} is neither")
         span = range(int(match[1]), int(match[2] or match[1]) + 1)
-        if len(ids) + len(span) > MAX_TARGETS:
-            raise ValueError(f"there are more targets than the limit of {MAX_TARGETS:,}")
+        if len(ids) + len(span) > MAX_CLASSES:
+            raise ValueError(f"there are more targets than the limit of {MAX_CLASSES:,}")
         ids.update(span)
     return np.array(sorted(ids))
 
 
-def read_snow(path: Path, targets: str | Iterable[int], progress: Progress | None = None) -> Dataset:
+class TargetsUnclear(DataError):
+    """The user must say which ids are labels."""
+
+
+def _evident_targets(ids: np.ndarray, starts: np.ndarray, kinds: np.ndarray, name: str) -> np.ndarray:
+    """The ids that open the examples, if they are few, run without a gap and occur nowhere else."""
+    firsts = np.unique(ids[starts[:-1]])
+    elsewhere = np.count_nonzero(np.isin(ids, firsts) & (kinds != kernels.CANDIDATE)) - len(starts[:-1])
+    if elsewhere or not 2 <= len(firsts) <= min(len(starts) / 2, MAX_CLASSES) or np.ptp(firsts) >= len(firsts):
+        raise TargetsUnclear("a SNoW file does not mark its labels; give their ids as targets, such as 0-1", name)
+    return firsts
+
+
+def read_snow(path: Path, targets: str | Iterable[int] | None, progress: Progress | None = None) -> Dataset:
     return parse_snow(b"".join(line_blocks(path, progress)), targets, path.name)
 
 
-def parse_snow(text: bytes, targets: str | Iterable[int], name: str) -> Dataset:
+def parse_snow(text: bytes, targets: str | Iterable[int] | None, name: str) -> Dataset:
     """An example's label in `y` is its first, or None. `examples` keeps everything as written."""
-    classes = parse_targets(targets)
     text = text if text.endswith(b"\n") else text + b"\n"
 
     def refuse(cause: str, offset: int) -> DataError:
@@ -72,6 +83,7 @@ def parse_snow(text: bytes, targets: str | Iterable[int], name: str) -> Dataset:
         if not math.isfinite(strengths[item]):
             raise refuse(_FAULTS[kernels.WANT_STRENGTH], offsets[item])
 
+    classes = _evident_targets(ids, starts[: n + 1], kinds, name) if targets is None else parse_targets(targets)
     codes = class_codes(ids, classes)
     is_candidate, is_feature = kinds == kernels.CANDIDATE, codes == NO_LABEL
     if (stray := np.flatnonzero(is_candidate & is_feature)).size:
@@ -95,4 +107,6 @@ def parse_snow(text: bytes, targets: str | Iterable[int], name: str) -> Dataset:
     data = Dataset.unchecked(X, Vocabulary(features), "named", decode(first, classes), name)
     data.classes, data.codes = classes, first
     data.examples = Examples(entries, labels, places, select(is_candidate, codes[is_candidate], strengths))
+    if targets is None:
+        data.notes = (f"The targets are {classes[0]}-{classes[-1]}: each example opens with one and has no other.",)
     return data

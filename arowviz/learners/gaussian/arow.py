@@ -55,6 +55,7 @@ class KernelAROW(RuleClassifier):
     )
 
     title = "Kernel AROW"
+    weighs_rows = False
 
     def rule(self) -> Rule:
         return AROWRule(float(self.r))

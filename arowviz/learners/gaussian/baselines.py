@@ -56,6 +56,7 @@ class SecondOrderPerceptron(SecondOrder, RuleClassifier):
 
     title = "SOP"
     projected = Separate
+    weighs_rows = False
     # Its update jumps at a margin of zero, which symmetric rows reach up to rounding. Without
     # blocks, that rounding is the same however the rounds are cut into calls.
     block = 1
@@ -72,6 +73,7 @@ class CW(SecondOrder, RuleClassifier):
     )
     phi = _confidence()
 
+    weighs_rows = False
     block = 1  # on noisy labels CW amplifies rounding, which must then not depend on where calls are cut
 
     def rule(self) -> rules.Rule:
@@ -87,6 +89,7 @@ class SCW(SecondOrder, RuleClassifier):
     C = _aggressiveness()
     phi = _confidence()
 
+    weighs_rows = False
     block = CW.block
 
     @property

@@ -19,6 +19,7 @@ MAX_DIAGONAL_WEIGHTS = 200_000_000
 class Batch(NamedTuple):
     rows: Rows
     labels: np.ndarray  # float64: class codes, or the numbers to predict
+    importance: np.ndarray  # empty if every row counts once
 
 
 def vectors_for(n_classes: int) -> int:
@@ -184,7 +185,7 @@ class Separate(Diagonal):
 
     def learn(self, rule: Any, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         self.c = 1 / rule.r
-        return separate.learn(rule, self.task, self._weights, self.c, *batch, order, trace)
+        return separate.learn(rule, self.task, self._weights, self.c, *batch[:2], order, trace)
 
     def scores(self, rows: Rows, order: np.ndarray) -> np.ndarray:
         return separate.score(self.table, self.task, self.c, rows, order)

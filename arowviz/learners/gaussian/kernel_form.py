@@ -61,7 +61,7 @@ class Dual(Gaussian):
         )
         self._mixture = None
         played, self.size = dual.learn(
-            rule, self.task, self.shape, self._store, self.size, self.limit, self.n_features, *batch, order, trace
+            rule, self.task, self.shape, self._store, self.size, self.limit, self.n_features, *batch[:2], order, trace
         )
         if played < len(order) and self.size == self.limit:
             raise ValueError(

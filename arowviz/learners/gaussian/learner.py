@@ -24,6 +24,7 @@ class RuleLearner(Learner):
     fit_intercept = param.Boolean(default=True, label="Intercept", doc="Add a constant feature of 1 to every row.")
 
     trace_dtype = TRACE
+    weighs_rows = True
     model_: Gaussian
 
     def rule(self) -> Rule:
@@ -38,7 +39,9 @@ class RuleLearner(Learner):
         return Diagonal("identity", data.n_features, len(classes), self.fit_intercept, self.regression)
 
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
-        return Batch(data.rows if columns is None else data.rows.resorted(columns), self._targets(data))
+        importance = data.importance if self.weighs_rows and data.importance is not None else np.empty(0)
+        rows = data.rows if columns is None else data.rows.resorted(columns)
+        return Batch(rows, self._targets(data), np.ascontiguousarray(importance))
 
     def _targets(self, data: Dataset) -> np.ndarray:
         return self.codes_of(data).astype(np.float64)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from arowviz.data.dataset import Dataset
-from arowviz.data.labels import NO_LABEL
 from arowviz.data.rows import Examples, Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
@@ -11,7 +10,6 @@ from arowviz.learners.snow.kernels import arrange
 
 CONJUNCTION_BASE = 10_000  # in SNoW's files, the pair (a, b) is the feature 10000a + b
 MAX_CONJUNCTIONS = 100_000_000
-NO_LISTS = Rows.of([0], [], [])
 
 
 class Arranged(Dataset):
@@ -23,29 +21,19 @@ class Arranged(Dataset):
     written: int  # entries and labels, before any were derived
 
 
-def examples_of(data: Dataset) -> Examples:
-    """The examples as written, or those that a matrix with one label a row amounts to."""
-    if data.examples:
-        return data.examples
-    labelled = data.codes != NO_LABEL
-    codes = data.codes[labelled]
-    labels = Rows.of(np.concatenate(([0], np.cumsum(labelled))), codes, np.full(len(codes), np.nan))
-    return Examples(data.rows, labels, np.zeros(len(codes), np.int64), NO_LISTS)
-
-
 def label_feature(label: object, from_file: bool) -> str:
     """In SNoW's files, labels and features share one space of ids."""
     return str(label) if from_file else f"label={label}"
 
 
 def arranged(data: Dataset, fixed: bool, labels_are_features: bool, conjunctions: bool) -> Arranged:
-    examples, from_file = examples_of(data), data.examples is not None
+    examples, from_file = data.as_examples(), data.examples is not None
     entries, labels = examples.entries, examples.labels
     order, fixed_places = arrange.list_order(entries, labels, examples.label_places, fixed, labels_are_features)
     vocabulary, starts, columns, values = data.vocabulary, *entries
     if labels_are_features:
         vocabulary = vocabulary.copy()
-        own = _append(vocabulary, [label_feature(label, from_file) for label in data.classes.tolist()])
+        own = vocabulary.add([label_feature(label, from_file) for label in data.classes.tolist()])
         starts, columns = starts + labels.starts, np.concatenate((columns, own[labels.columns]))
         values = np.concatenate((values, np.nan_to_num(labels.values, nan=1.0)))
     rows = Rows(starts, columns[order], values[order])
@@ -61,12 +49,6 @@ def arranged(data: Dataset, fixed: bool, labels_are_features: bool, conjunctions
     return result
 
 
-def _append(vocabulary: Vocabulary, names: list[str]) -> np.ndarray:
-    columns, unseen = vocabulary.find(names)
-    vocabulary.extend(unseen)
-    return columns
-
-
 def _with_pairs(rows: Rows, skipped: np.ndarray, vocabulary: Vocabulary, from_file: bool) -> Rows:
     lengths = np.diff(rows.starts).astype(np.int64)
     pairs = (lengths - skipped) * (lengths - skipped - 1) // 2
@@ -79,5 +61,5 @@ def _with_pairs(rows: Rows, skipped: np.ndarray, vocabulary: Vocabulary, from_fi
     distinct, which = np.unique(keys[is_pair], return_inverse=True)
     named = [(names[key // width - 1], names[key % width]) for key in distinct.tolist()]
     joined = [str(CONJUNCTION_BASE * int(a) + int(b)) if from_file else " & ".join(sorted((a, b))) for a, b in named]
-    keys[is_pair] = _append(vocabulary, joined)[which]
+    keys[is_pair] = vocabulary.add(joined)[which]
     return Rows.of(starts, keys, values)

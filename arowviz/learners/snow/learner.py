@@ -142,7 +142,7 @@ class SNoW(Settings):
         return features.arranged(data, self.fixed_feature, self.labels_as_features, self.conjunctions)
 
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
-        examples, codes = features.examples_of(data), class_codes(data.classes, self.classes_)
+        examples, codes = data.as_examples(), class_codes(data.classes, self.classes_)
         labels = examples.labels.renumbered(codes)
         if self.gradient_descent:  # without a written strength, the aim is the label's own number
             aims = data.classes if data.classes.dtype.kind in "iuf" else np.ones(len(data.classes))

@@ -87,6 +87,7 @@ def learn(
     drop: bool,
     rows: Rows,
     labels: np.ndarray,
+    importance: np.ndarray,
     order: np.ndarray,
     trace: np.ndarray,
 ) -> int:
@@ -106,7 +107,7 @@ def learn(
             rival, margin, prediction = contest(scores, own)
             variance = _moments(weights, task, rows, row, own, own_sigmas)[1]
             variance += _moments(weights, task, rows, row, rival, rival_sigmas)[1]
-        c = decide(rule, trace[t], margin, variance, prediction, rival)
+        c = decide(rule, trace[t], margin, variance, prediction, rival, importance[row] if len(importance) else 1.0)
         if np.isnan(c):
             return t
         if trace[t].update:

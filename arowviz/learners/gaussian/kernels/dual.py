@@ -124,7 +124,7 @@ def learn(
             sign, margin, prediction = orient(task, dot(z, store.whitened[:size]), labels[row])
         # Rounding may take the difference to zero or below, which must not pass for an empty row.
         variance = max(prior - dot(z, z), 1e-16 * prior)
-        c = decide(rule, trace[t], margin, variance, prediction, rival)
+        c = decide(rule, trace[t], margin, variance, prediction, rival, 1.0)
         if np.isnan(c) or (trace[t].update and size == limit):
             return t, size
         if trace[t].update:

@@ -50,6 +50,7 @@ def learn(
     block: int,
     rows: Rows,
     labels: np.ndarray,
+    importance: np.ndarray,
     order: np.ndarray,
     trace: np.ndarray,
 ) -> int:
@@ -78,7 +79,8 @@ def learn(
             variance = dot(z, z)
             if task.vectors == 1:
                 sign, margin, prediction = orient(task, scores[i], labels[order[first + i]])
-            c = decide(rule, entry, margin, variance, prediction, rival)
+            weight = importance[order[first + i]] if len(importance) else 1.0
+            c = decide(rule, entry, margin, variance, prediction, rival, weight)
             if np.isnan(c):
                 played = i
                 break

@@ -43,9 +43,13 @@ def contest(scores: np.ndarray, label: int) -> tuple[int, float, int]:
 
 
 @helper
-def decide(rule: Rule, entry: Any, margin: float, variance: float, prediction: int, rival: int) -> float:
-    """Apply `rule` and fill in the round's trace entry. Returns c, or NaN if a number overflowed."""
-    alpha, c = apply_rule(rule, margin, variance) if variance > 0 else (0.0, 0.0)
+def decide(rule: Rule, entry: Any, margin: float, variance: float, prediction: int, rival: int, weight: float) -> float:
+    """Apply `rule` and fill in the round's trace entry. Returns c, or NaN if a number overflowed.
+
+    A row of importance `weight` counts as that many copies: for AROW, r becomes r / weight.
+    """
+    alpha, c = apply_rule(rule, margin, weight * variance) if weight * variance > 0 else (0.0, 0.0)
+    alpha, c = weight * alpha, weight * c
     entry.margin, entry.variance, entry.prediction, entry.rival = margin, variance, prediction, rival
     entry.alpha, entry.beta = alpha, c / (1 + c * variance)
     entry.mistake, entry.update = margin <= 0, alpha != 0 or c != 0

@@ -67,7 +67,7 @@ def learn(
             own = int(labels[row])
             rival, margin, prediction = contest(moments[0], own)
         variance = moments[1, own] + moments[1, rival] * (task.vectors > 1)
-        if np.isnan(decide(rule, trace[t], margin, variance, prediction, rival)):
+        if np.isnan(decide(rule, trace[t], margin, variance, prediction, rival, 1.0)):
             return t
         if trace[t].update:
             trace[t].alpha = c

@@ -65,7 +65,7 @@ class Training(NamedTuple):
 class Batch(NamedTuple):
     entries: Rows
     labels: Rows  # class codes, with the outputs that gradient descent aims for
-    candidates: Rows  # no rows at all if no example has a list
+    candidates: Rows  # an empty row allows every class
     fixed_places: np.ndarray  # where the fixed feature stands in each row; empty if always first
     own_slots: np.ndarray  # by class: the slot of its label as a feature, or -1
 

@@ -38,7 +38,7 @@ def gather(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work)
         work.slots[fixed_at], work.strengths[fixed_at] = FIXED_SLOT, 1.0
 
     lists = batch.candidates
-    listed = len(lists.starts) > 1 and lists.starts[row + 1] > lists.starts[row]
+    listed = lists.starts[row + 1] > lists.starts[row]
     for target in range(len(work.allowed)):
         work.is_label[target] = False
         work.allowed[target] = not listed and clouds.starts[target + 1] > clouds.starts[target]

@@ -1,0 +1,48 @@
+"""Parts of a Dataset: some classes, one class against the rest, a held-out share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from arowviz.data.dataset import Dataset
+from arowviz.data.labels import class_codes, label_array
+from arowviz.data.order import check_seed
+from arowviz.words import listing
+
+
+def _codes(data: Dataset, classes: Iterable[Any]) -> np.ndarray:
+    """A class may be given by its text, as a form or a command line does."""
+    by_text = {str(label).casefold(): label for label in data.classes.tolist()}
+    known = set(data.classes.tolist())
+    wanted = [label if label in known else by_text.get(str(label).strip().casefold(), label) for label in classes]
+    codes = class_codes(wanted, data.classes)
+    if not wanted or codes.min() < 0:
+        unknown = [label for label in wanted if label not in known]
+        raise ValueError(f"there is no class {listing(unknown)}; the classes are {listing(data.classes, 20)}")
+    return np.unique(codes)
+
+
+def keep_classes(data: Dataset, classes: Iterable[Any]) -> Dataset:
+    """The rows of these classes only."""
+    codes = _codes(data, classes)
+    part = data.take(np.flatnonzero(np.isin(data.codes, codes)))
+    return part.relabelled(part.y, data.classes[codes])
+
+
+def one_against_rest(data: Dataset, positive: Any) -> Dataset:
+    """Two classes: `positive`, and "(rest)", which sorts before nearly any name and so is the negative one."""
+    code = _codes(data, [positive])[0]
+    names = label_array(["(rest)", str(data.classes[code])])
+    return data.relabelled(names[(data.codes == code).astype(int)], np.sort(names))
+
+
+def hold_out(data: Dataset, share: float, seed: int = 0) -> tuple[Dataset, Dataset]:
+    """Training and test rows, drawn at random. Each keeps the data's order."""
+    if not 0 < share < 1 or not 0 < (size := round(share * len(data))) < len(data):
+        raise ValueError(f"holding out {share!r} of {len(data):,} rows would leave one side empty")
+    held = np.zeros(len(data), bool)
+    held[np.random.default_rng([check_seed(seed), 2]).choice(len(data), size, replace=False)] = True
+    test = data.take(np.flatnonzero(held))
+    test.name = f"{data.name} (held out)"
+    return data.take(np.flatnonzero(~held)), test

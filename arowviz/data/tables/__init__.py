@@ -1,0 +1,1 @@
+"""Tables of cells, from whichever file: their header, label, column kinds and features."""

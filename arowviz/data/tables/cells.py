@@ -1,0 +1,104 @@
+"""Columns of text as numbers, labels, categories and words."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from arowviz.data.labels import whole_if_possible
+
+MISSING = ("", "?")
+MISSING_NUMBERS = (*MISSING, "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "–", "—", ".")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = (
+    r"(?i)(?:[a-z]{3,9},? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})"
+    rf"|\d\d?[a-z.]{{0,2}}[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?[a-z]{{0,2}},? \d{{4}})(?:[T, ]+\d\d?:\d\d.*)?"
+)
+_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_GROUPED = {".": r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$", ",": r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"}
+
+
+def is_text(column: Any) -> bool:
+    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def flags(column: Any) -> np.ndarray:
+    return np.asarray(column, bool)
+
+
+def among(column: Any, words: Iterable[str]) -> np.ndarray:
+    return flags(pc.is_in(pc.utf8_lower(column), pa.array(list(words), column.type)))
+
+
+def numbers_or_nan(column: Any) -> np.ndarray:
+    """Plainly written numbers, rounded as Python's `float` rounds them."""
+    try:
+        if len(column) > 100:
+            column[:100].cast(pa.float64())  # a cast that fails is slow, so try a few cells first
+        return np.asarray(column.cast(pa.float64(), safe=False))
+    except pa.ArrowInvalid:
+        return np.asarray(pc.if_else(pc.match_substring_regex(column, _PLAIN), column, None).cast(pa.float64()))
+
+
+def typed_numbers(column: Any, decimal: str) -> np.ndarray:
+    """Numbers as people type them, with `decimal` as the mark and any grouping, currency or percent sign."""
+    column = pc.replace_substring_regex(column, r"^\((.*)\)$", r"-\1")
+    column = pc.replace_substring_regex(column, r"(\d)[\p{Zs}'’](\d{3})", r"\1\2")
+    column = pc.replace_substring_regex(pc.replace_substring(column, "−", "-"), r"\p{Zs}?[$€£%]\p{Zs}?|^'", "")
+    grouping = "," if decimal == "." else "."
+    column = pc.if_else(
+        pc.match_substring_regex(column, _GROUPED[decimal]), pc.replace_substring(column, grouping, ""), column
+    )
+    if decimal == ",":
+        column = pc.replace_substring(pc.replace_substring(column, ".", "point"), ",", ".")
+    return numbers_or_nan(column)
+
+
+def distinct(column: Any) -> tuple[Any, np.ndarray]:
+    """The distinct cells, and each cell's place among them."""
+    values = pc.unique(column)
+    return values, np.asarray(pc.index_in(column, values))
+
+
+def spellings(column: Any, known: Iterable[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+    """Like `distinct`, but cells that differ only in case or spacing take the known or the commonest spelling."""
+    values, places = distinct(column if is_text(column) else column.cast(pa.string()).fill_null(""))
+    words = values.to_pylist()
+    if len(words) > 20 and all(len(word) == 1 for word in words):  # an alphabet, where a is not A
+        return np.array(words, object), places
+    by_rarity = [words[i] for i in np.argsort(-np.bincount(places, minlength=len(words)), kind="stable")[::-1]]
+    usual = {" ".join(word.casefold().split()): word for word in (*by_rarity, *known)}
+    return np.array([usual[" ".join(word.casefold().split())] for word in words], object), places
+
+
+def as_labels(column: Any, known: Iterable[str] = ()) -> np.ndarray:
+    """Numbers if every cell is one, and otherwise words."""
+    if pa.types.is_boolean(column.type):
+        return np.asarray(column)
+    numbers, known = numbers_or_nan(column), list(known)
+    if np.isfinite(numbers).all() and not known:
+        return whole_if_possible(numbers)
+    words, places = spellings(column, known)
+    return words[places]
+
+
+def indicators(owners: np.ndarray, words: np.ndarray, places: np.ndarray, n_rows: int) -> tuple[Any, list[str]]:
+    """A 1 in row `owners[i]` for the word `words[places[i]]`, and the columns' words, sorted."""
+    names = sorted(set(words.tolist()))
+    column_of = {name: column for column, name in enumerate(names)}
+    columns = np.array([column_of[word] for word in words.tolist()], np.int32)[places]
+    X = sparse.csr_matrix((np.ones(len(owners)), (owners, columns)), (n_rows, len(names)))
+    X.data[:] = 1
+    return X, names
+
+
+def word_features(column: Any) -> tuple[Any, list[str]]:
+    """Which lower-cased words of two or more letters or digits each text has."""
+    lists = pc.utf8_split_whitespace(pc.replace_substring_regex(pc.utf8_lower(column), r"[^\pL\pN\pM_\s]+", " "))
+    words, owners = pc.list_flatten(lists), np.asarray(pc.list_parent_indices(lists))
+    long_enough = flags(pc.greater(pc.utf8_length(words), 1))
+    values, places = distinct(words.filter(long_enough))
+    return indicators(owners[long_enough], np.array(values.to_pylist(), object), places, len(column))
