@@ -1,7 +1,8 @@
 """Numbers and lists as a sentence spells them."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -26,6 +27,16 @@ def percent(share: float) -> str:
 def shorten(text: object, width: int = 40) -> str:
     text = str(text)
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """The names, numbered where they repeat."""
+    totals = Counter(names)
+    return [f"{name} {names[: i + 1].count(name)}" if totals[name] > 1 else name for i, name in enumerate(names)]
+
+
+def sentence_case(message: str) -> str:
+    return message[:1].upper() + message[1:] + "." * (not message.endswith("."))
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

@@ -5,7 +5,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-COMMANDS = {"train": "train one learner and report how it did", "snow": "the original SNoW program's modes and flags"}
+COMMANDS = {
+    "train": "train one learner and report how it did",
+    "predict": "predict with a saved run",
+    "suspects": "list rows whose labels are probably wrong",
+    "export": "write a saved run as a replay, chart or table",
+    "sweep": "compare learners and settings over many runs",
+    "reproduce": "rerun the AROW paper's study",
+    "snow": "the original SNoW program's modes and flags",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (ValueError, OSError, MemoryError) as error:
+    except (ValueError, IndexError, OSError, MemoryError) as error:
         print(f"arowviz: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

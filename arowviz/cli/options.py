@@ -1,14 +1,23 @@
 """The options that commands share."""
 
 import argparse
+import contextlib
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
+from arowviz.analysis.sweep import Sweep
 from arowviz.data.dataset import Dataset
 from arowviz.data.load import load
 from arowviz.data.order import Shuffle
 from arowviz.data.preparation import KINDS
 from arowviz.data.readers.detect import FORMATS
 from arowviz.data.samples import sample
+from arowviz.errors import Progress
 from arowviz.learners.catalogue import LEARNERS
 
 ORDERS: dict[str, Shuffle] = {"auto": "auto", "yes": True, "no": False}
@@ -38,10 +47,55 @@ def reading(options: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names} | {"kinds": kinds}
 
 
-def read(files: list[str], options: argparse.Namespace) -> Dataset:
+def read(files: list[str], options: argparse.Namespace, progress: Progress | None = None) -> Dataset:
     if len(files) == 1 and files[0].startswith("sample:"):
         return sample(files[0].removeprefix("sample:"))
-    return load(files, **reading(options))
+    return load(files, progress=progress, **reading(options))
+
+
+def check_output(output: str | None, inputs: list[str | None]) -> None:
+    """Refuse at once an output that is also an input, or that has no folder to go in."""
+    if output and not Path(output).expanduser().absolute().parent.is_dir():
+        raise ValueError(f"{output} cannot be written: there is no such folder")
+    if (
+        output
+        and Path(output).exists()
+        and any(one and Path(one).exists() and Path(one).samefile(output) for one in inputs)
+    ):
+        raise ValueError(f"{output} is an input, so it will not be overwritten")
+
+
+@contextlib.contextmanager
+def progress_bar(doing: str) -> Iterator[Progress | None]:
+    """On a terminal, once the work has taken a second."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=doing, total=1, delay=1, leave=False, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+        yield lambda share: bar.update(min(share, 1) - bar.n)
+
+
+def add_worker_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, metavar="N", help="threads; by default one a core")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
+    parser.add_argument(
+        "--resume", metavar="FILE", help="where finished runs are kept; by default in your cache folder until the end"
+    )
+
+
+def finished(sweep: Sweep, doing: str, options: argparse.Namespace) -> Any:
+    """The sweep's table. The same command, run again after an interruption, goes on from where it was."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "arowviz")
+    asked = repr((version("arowviz"), Path.cwd(), options.files, sweep.names, doing))
+    journal = cache / f"{hashlib.sha256(asked.encode()).hexdigest()[:16]}.jsonl"
+    if not options.resume:
+        cache.mkdir(parents=True, exist_ok=True)
+    with progress_bar(doing) as progress:
+        results = sweep.run(options.jobs, options.scheduler, options.resume or journal, progress)
+    journal.unlink(missing_ok=True)
+    return results
 
 
 def add_stream_options(parser: argparse.ArgumentParser) -> None:

@@ -17,6 +17,12 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+@functools.cache
+def uncached(loop: Any) -> Any:
+    """A kernel's twin that compiles in memory only."""
+    return numba.njit(nogil=True, error_model="numpy")(getattr(loop, "py_func", loop))
+
+
 def helper(function: Callable[..., Any]) -> Any:
     """Compile a function for the kernels of its own folder.
 

@@ -1,37 +1,155 @@
-"""The cursor in the page's URL: `round=N` and `speed=N`."""
+"""The screen as a URL's query, and back again."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import panel as pn
+import param
 
-from arowviz.views.playhead import FASTEST, Playhead
+from arowviz.dashboard.data_form import FILE, FeedSettings
+from arowviz.dashboard.files import confined
+from arowviz.dashboard.recipe import SAMPLE, Feed, Files, Fork, Recipe
+from arowviz.data.samples import SAMPLES
+from arowviz.data.synthetic import STREAMS
+from arowviz.frames.scene import MAX_RUNS
+from arowviz.learners.catalogue import describe_settings, make_learner, parse_setting, settings_of
+from arowviz.views.playhead import FASTEST
 from arowviz.words import shorten
 
-LIMITS = {"round": (0, 2**53), "speed": (1, FASTEST)}
+Query = dict[str, list[str]]
+MOST_FORKS = 20
+UNSAVED = "unsaved"
+_FEED_FIELDS = ("rows", "noise", "shuffle", "seed", "held_out")
+_READING = ("label", "format", "targets", "confusion", "scale", "decimal", "sheet", "header")
 
 
-def read_address(playhead: Playhead, refuse: Callable[[str], object]) -> None:
-    for name, (low, high) in LIMITS.items():
-        for raw in pn.state.session_args.get(name, [])[-1:]:
-            text = raw.decode(errors="replace")
-            try:
-                value = int(text) if name == "round" else float(text)
-            except ValueError:
-                value = -1
-            if low <= value <= high:
-                # Before the first recording there is no end to stop at; `Playhead.show` sees to that.
-                setattr(playhead, name, min(value, playhead.total or value) if name == "round" else value)
-            else:
-                kind = "a whole number, 0 or more" if name == "round" else f"a number from 1 to {high:,.0f}"
-                refuse(f"{name} in the address must be {kind}, not {shorten(text)!r}")
+class _Cursor(param.Parameterized):
+    round = param.Integer(bounds=(0, 2**53), label="round")
+    speed = param.Number(default=1, bounds=(1, FASTEST), label="speed")
+    focus = param.Integer(bounds=(0, MAX_RUNS - 1), label="focus")
 
 
-def write_address(playhead: Playhead) -> None:
-    """Keep the URL current while paused, so that a reload returns to the same round."""
-    location = pn.state.location
+class Wanted(NamedTuple):
+    """What a query asks for. The parts that are bad are left out, and named in `problems`."""
 
-    def write(*_: object) -> None:
-        if location and not playhead.playing:
-            location.update_query(round=playhead.round, speed=f"{playhead.speed:.9g}")
+    recipes: list[Recipe]
+    cursor: dict[str, Any]
+    problems: list[str]
 
-    playhead.param.watch(write, ["round", "speed", "playing"])
+
+def _data_query(feed: Feed, folders: list[Path], first: Feed) -> Query:
+    source, query = feed.source, Query()
+    if isinstance(source, Files):
+        inside = [source.paths[0].relative_to(f).as_posix() for f in folders if source.paths[0].is_relative_to(f)]
+        launched = isinstance(first.source, Files) and source.paths == first.source.paths
+        query["data"] = [] if launched else [FILE + inside[0]] if inside else [UNSAVED]
+        query |= {name: [str(source.arguments.get(name, ""))] for name in _READING}
+        query["kind"] = [f"{column}={kind}" for column, kind in source.arguments.get("kinds", {}).items()]
+    else:
+        query["data"] = [source] if isinstance(source, str) else [] if source is first.source else [UNSAVED]
+    return (
+        query | {name: [str(getattr(feed, name))] for name in (*_FEED_FIELDS, "versus")} | {"class": list(feed.classes)}
+    )
+
+
+def to_query(recipes: Sequence[Recipe], first: Sequence[Recipe], folders: list[Path]) -> Query:
+    """Only what differs from the `first` screen."""
+    usual, now = (_data_query(some[0].feed, folders, first[0].feed) for some in (first, recipes))
+    if now["data"] != usual["data"]:
+        usual = _data_query(first[0].feed.with_source(recipes[0].feed.source), folders, first[0].feed) | {"data": []}
+        usual |= {name: [""] for name in _READING} | {"kind": []}
+    query = {name: values for name, values in now.items() if values != usual.get(name) and values}
+    if [(r.learner, r.forks) for r in recipes] != [(r.learner, r.forks) for r in first]:
+        query["learner"] = [describe_settings(recipe.learner) for recipe in recipes]
+        query["fork"] = [
+            f"{i}:{fork.round}:{fork.change}={fork.value}" for i, r in enumerate(recipes) for fork in r.forks
+        ]
+    return query
+
+
+def from_query(query: Query, first: Sequence[Recipe], folders: list[Path]) -> Wanted:
+    problems, cursor, feed, recipes = list[str](), dict[str, Any](), first[0].feed, list(first)
+
+    def attempt(name: str, read: Any, otherwise: Any) -> Any:
+        try:
+            return read(query[name][-1]) if query.get(name) else otherwise
+        except ValueError as error:
+            problems.append(f"{name} in the address: {error}")
+            return otherwise
+
+    feed = attempt("data", lambda text: feed.with_source(_source(text, folders)), feed)
+    if not problems:  # otherwise the rest is about data that is not there
+        for name in _FEED_FIELDS:
+            feed = replace(
+                feed,
+                **{
+                    name: attempt(
+                        name, lambda text, name=name: parse_setting(FeedSettings.param[name], text), getattr(feed, name)
+                    )
+                },
+            )
+        feed = replace(
+            feed, versus=attempt("versus", str, feed.versus), classes=tuple(query.get("class", feed.classes))
+        )
+        if isinstance(feed.source, Files):
+            options: dict[str, Any] = {name: query[name][-1] for name in _READING if query.get(name)}
+            options |= {"header": {"True": True, "False": False}.get(options["header"])} if "header" in options else {}
+            options |= {"kinds": dict(item.rpartition("=")[::2] for item in query["kind"])} if query.get("kind") else {}
+            feed = replace(feed, source=feed.source.read_with(**options))
+        if feed != first[0].feed:
+            recipes = [Recipe(recipe.learner, feed) for recipe in first]
+        recipes = attempt("learner", lambda _: _learners(query["learner"], recipes), recipes)
+        recipes = attempt("fork", lambda _: _forked(query["fork"], recipes), recipes)
+    for name in ("round", "speed", "focus"):
+        if (value := attempt(name, lambda text, name=name: parse_setting(_Cursor.param[name], text), None)) is not None:
+            cursor[name] = value
+    return Wanted(recipes, cursor, problems)
+
+
+def _source(text: str, folders: list[Path]) -> str | Files:
+    if text == UNSAVED:
+        raise ValueError(
+            "an upload or hand-placed points cannot be kept in a link; open the file again, or save the run"
+        )
+    if text.startswith(FILE):
+        return Files((confined(text.removeprefix(FILE), folders),))
+    if text not in (*STREAMS, *(SAMPLE + name for name in SAMPLES)):
+        raise ValueError(f"there is no data called {shorten(text)!r}; choose from {', '.join(STREAMS)} or {SAMPLE}NAME")
+    return text
+
+
+def _learners(descriptions: list[str], recipes: list[Recipe]) -> list[Recipe]:
+    if len(descriptions) > MAX_RUNS:
+        raise ValueError(f"the dashboard shows at most {MAX_RUNS} learners")
+    # A fork and its parent share a learner, and a user's own learner can be named but not made.
+    learners = {describe_settings(recipe.learner): recipe.learner for recipe in recipes}
+    for description in descriptions:
+        learners[description] = learners.get(description) or make_learner(description)
+    return [Recipe(learners[description], recipes[0].feed) for description in descriptions]
+
+
+def _forked(forks: list[str], recipes: list[Recipe]) -> list[Recipe]:
+    if len(forks) > MOST_FORKS:
+        raise ValueError(f"there may be up to {MOST_FORKS} forks")
+    recipes = list(recipes)
+    for text in forks:
+        index, t, change = [*text.split(":", 2), "", ""][:3]
+        if not (index.isdecimal() and t.isdecimal() and int(index) < len(recipes)):
+            raise ValueError(f"a fork is written LEARNER:ROUND:CHANGE, such as 0:25:r=10, not {shorten(text)!r}")
+        recipe = recipes[int(index)]
+        recipes[int(index)] = replace(
+            recipe, forks=(*recipe.forks, read_fork(recipe, int(t), *change.partition("=")[::2]))
+        )
+    return recipes
+
+
+def read_fork(recipe: Recipe, t: int, change: str, text: str) -> Fork:
+    settings = settings_of(type(recipe.learner))
+    if change == "drop":
+        return Fork(t, change, True)
+    if change == "label":
+        return Fork(t, change, float(text) if recipe.learner.regression else text)
+    if change not in settings:
+        raise ValueError(f"{recipe.learner.title} has no setting {shorten(change)!r}")
+    return Fork(t, change, parse_setting(settings[change], text))

@@ -9,8 +9,8 @@ from typing import Any
 import panel as pn
 import param
 
+from arowviz.frames.theme import stylesheets
 from arowviz.learners.catalogue import parse_setting
-from arowviz.views.theme import stylesheets
 
 STATIC = Path(__file__).parent / "static"
 STYLE = stylesheets(STATIC / "controls.css")
@@ -47,6 +47,22 @@ def slider(low: float, high: float, step: float, changed: Callable[[float], obje
 
 def button(label: str, clicked: Callable[[], object]) -> Any:
     return pn.widgets.Button(label=label, on_click=lambda _: clicked(), stylesheets=STYLE, margin=0)
+
+
+def action(label: str, clicked: Callable[[], object]) -> Any:
+    """A button with a frame, for something that changes the runs."""
+    widget = button(label, clicked)
+    widget.css_classes = ["action"]
+    return widget
+
+
+def narrow(control: Control) -> Control:
+    control.widget.css_classes = ["narrow"]
+    return control
+
+
+def note(words: str) -> Any:
+    return pn.pane.HTML(notes_markup([words]), **_LOOK)
 
 
 def heading(words: str) -> Any:

@@ -8,10 +8,11 @@ from typing import Any
 from arowviz.dashboard import controls
 from arowviz.dashboard.recipe import Recipe
 from arowviz.dashboard.recorder import Recorder
-from arowviz.frames.scene import MAX_RUNS, track_names
+from arowviz.frames.scene import MAX_RUNS
 from arowviz.learners.base import Learner
 from arowviz.learners.catalogue import LEARNERS, settings_of
 from arowviz.runs.run import Run
+from arowviz.words import numbered
 
 MAIN_SETTINGS = ("r", "covariance", "rule", "variant", "C", "phi", "kernel", "gamma", "threshold")
 ADD = "Add a learner…"
@@ -34,6 +35,7 @@ class _Section:
         self._more, self._others = controls.button("More", self._toggle), controls.stack()
         self._others.visible, self._notes = False, controls.heading("")
         main = self._add_fields([name for name in MAIN_SETTINGS if name in self._settings])
+        self._more.visible = len(main) < len(self._settings)
         self.view = controls.stack(
             controls.stack(self._heading, self._more, self._remove, kind="title"), *main, self._others, self._notes
         )
@@ -87,7 +89,7 @@ class LearnerForm:
             else _Section(type(learner), partial(self._change, i), partial(self._remove, i), self._recorder.refuse)
             for i, learner in enumerate(learners)
         ]
-        for i, name in enumerate(track_names([learner.title for learner in learners])):
+        for i, name in enumerate(numbered([r.learner.title + " fork" * bool(r.forks) for r in self._recorder.recipes])):
             self._sections[i].show(
                 learners[i], name, i, len(learners) == 1, self._recorder.runs.get(self._recorder.recipes[i])
             )

@@ -1,35 +1,78 @@
-"""What the forms describe, and how that becomes runs."""
+"""What the forms describe: data, how it is presented, a learner, and any forks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from arowviz.analysis.corrections import Decision
 from arowviz.data.dataset import Dataset
-from arowviz.data.load import load
-from arowviz.data.order import Shuffle, check_seed
-from arowviz.data.synthetic import synthetic
-from arowviz.errors import Progress
+from arowviz.data.order import Shuffle
 from arowviz.learners.base import Learner
 from arowviz.learners.gaussian.arow import AROW, AROWRegressor
 from arowviz.learners.snow.learner import SNoW
-from arowviz.runs.run import Run, record
+from arowviz.runs.run import Run
+from arowviz.words import listing
 
-MAX_ROUNDS = 50_000_000
+SAMPLE = "sample:"
+
+
+@dataclass(frozen=True)
+class Files:
+    paths: tuple[Path, ...]
+    options: tuple[tuple[str, Any], ...] = ()  # for `load`, with `kinds` as pairs
+    upload: Any = field(default=None, compare=False)  # keeps an uploaded file on disk
+
+    @property
+    def name(self) -> str:
+        return listing((path.name for path in self.paths), 2)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {name: dict(value) if name == "kinds" else value for name, value in self.options}
+
+    def read_with(self, **changes: Any) -> "Files":
+        """None takes an option away."""
+        options = {
+            name: tuple(v.items()) if isinstance(v, dict) else v for name, v in (self.arguments | changes).items()
+        }
+        kept = [(name, value) for name, value in sorted(options.items()) if value not in (None, "", (), "auto")]
+        return Files(self.paths, tuple(kept), self.upload)
+
+
+Source = str | Files | Dataset | Run
+"""A synthetic stream's name, SAMPLE and a sample's name, files, rows in hand, or the rows of a live run."""
 
 
 @dataclass(frozen=True)
 class Feed:
-    """The data and how it is presented. `source` is a synthetic stream's name, a file, or rows in hand."""
-
-    source: str | Path | Dataset = "blobs"
+    source: Source = "blobs"
     rows: int = 1000
     noise: float = 0.0
     shuffle: Shuffle = "auto"
     seed: int = 0
-    test: Dataset | None = None
+    classes: tuple[str, ...] = ()  # to keep; none keeps all
+    versus: str = ""  # the class to set against the rest
+    held_out: float = 0.0
+    test: Dataset | Files | None = None
+    corrections: tuple[Decision, ...] = ()
+
+    @property
+    def synthetic(self) -> bool:
+        return isinstance(self.source, str) and not self.source.startswith(SAMPLE)
+
+    def with_source(self, source: Source) -> "Feed":
+        """Noise that was set for a synthetic stream must not slip into real labels."""
+        feed = Feed(source, self.rows, self.noise, self.shuffle, self.seed)
+        return feed if feed.synthetic else Feed(source, self.rows, 0.0, self.shuffle, self.seed)
 
 
 FIRST_FEED = Feed(noise=0.05)
+
+
+class Fork(NamedTuple):
+    round: int
+    change: str  # "label", "drop" or a setting
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -38,17 +81,14 @@ class Recipe:
 
     learner: Learner
     feed: Feed
+    forks: tuple[Fork, ...] = ()
 
     @classmethod
     def of(cls, run: Run) -> "Recipe":
-        data, shuffle, seed, noise = run.stream
-        return cls(run.final.untrained(), Feed(data, Feed.rows, noise, shuffle, seed, run.test))
-
-    def check(self) -> None:
-        """Raise now what recording would raise before its first round."""
-        feed, data = _open(self.feed, lambda _: None, {})
-        check_seed(feed.seed)
-        self.learner.untrained().begin(data.with_noise(0 if isinstance(feed.source, str) else feed.noise))
+        tape = run.tape
+        data, shuffle, seed, noise = tape.stream
+        learner = type(tape.final)(**tape.phases[0].params)
+        return cls(learner, Feed(data if tape.planned else run, Feed.rows, noise, shuffle, seed, test=tape.test))
 
 
 def first_stream(learner: Learner) -> str:
@@ -58,37 +98,3 @@ def first_stream(learner: Learner) -> str:
 def default_learners(regression: bool = False) -> list[Learner]:
     # One pass each, so that the two runs end together.
     return [AROWRegressor()] if regression else [AROW(), SNoW(passes=1)]
-
-
-def cook(recipes: Sequence[Recipe], done: dict[Recipe, Run], progress: Progress) -> dict[Recipe, Run]:
-    """A run for each recipe, taken from `done` where it can be. Files in the recipes become their rows."""
-    feeds = {
-        feed: _open(feed, lambda share: progress(share / 3), done) for feed in dict.fromkeys(r.feed for r in recipes)
-    }
-    new_data = any(recipe.feed.source not in [old.feed.source for old in done] for recipe in recipes)
-    feed, data = feeds[recipes[0].feed]
-    if new_data and any(recipe.learner.regression != data.continuous for recipe in recipes) and done:
-        recipes = [Recipe(learner, recipes[0].feed) for learner in default_learners(data.continuous)]
-    runs = {}
-    for index, recipe in enumerate(recipes):
-        feed, data = feeds[recipe.feed]
-        if (rounds := len(data) * recipe.learner.passes) > MAX_ROUNDS:
-            raise ValueError(f"that would be {rounds:,} rounds, and the dashboard's limit is {MAX_ROUNDS:,}")
-
-        def report(share: float, index: int = index) -> None:
-            progress((1 + 2 * (index + share) / len(recipes)) / 3)
-
-        noise = 0.0 if isinstance(feed.source, str) else feed.noise  # a synthetic stream brings its own
-        run = done.get(recipe) or record(recipe.learner, data, feed.shuffle, feed.seed, noise, feed.test, report)
-        runs[replace(recipe, feed=feed)] = run
-    return runs
-
-
-def _open(feed: Feed, progress: Progress, done: dict[Recipe, Run]) -> tuple[Feed, Dataset]:
-    for recipe, run in done.items():
-        if recipe.feed == feed:
-            return feed, run.stream.data
-    if isinstance(feed.source, str):
-        return feed, synthetic(feed.source, feed.rows, 0.0 if feed.source == "line" else feed.noise, feed.seed)
-    data = feed.source if isinstance(feed.source, Dataset) else load(feed.source, progress=progress)
-    return replace(feed, source=data), data

@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any, Self
@@ -172,6 +172,25 @@ class Dataset:
             columns = written.columns.copy()
             columns[written.starts[:-1][labelled]] = codes[labelled]
             edited.examples = dataclasses.replace(self.examples, labels=written._replace(columns=columns))
+        return edited
+
+    def checked_label(self, label: Any, numeric: bool, classes: np.ndarray) -> Any:
+        """`label`, if it may stand in for another."""
+        if numeric and not (isinstance(label, Real) and math.isfinite(label)):
+            raise ValueError(f"the label must be a finite number, not {label!r}")
+        return label if numeric else labels.class_named(classes, label)
+
+    def with_labels(self, edits: Mapping[int, Any]) -> "Dataset":
+        """The same rows, with these labels by row."""
+        if not edits:
+            return self
+        codes = self.codes.copy()
+        codes[list(edits)] = new = labels.class_codes(list(edits.values()), self.classes)
+        if new.min() >= 0:
+            return self.with_codes(codes)
+        edited = self.changed()  # the labels are measurements
+        edited.y = self.y.astype(np.float64)
+        edited.y[list(edits)] = list(edits.values())
         return edited
 
     def with_noise(self, rate: float, seed: int | np.random.Generator = 0) -> "Dataset":

@@ -1,6 +1,6 @@
 """Datasets lined up by feature name, and joined end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def on_vocabulary(data: Dataset, vocabulary: Vocabulary, classes: np.ndarray) ->
     """`data` with the columns of `vocabulary`, to which its unseen features are appended, and with `classes`."""
     lined = data.changed()
     same = data.vocabulary is vocabulary or vocabulary.starts_with(data.vocabulary)
-    columns = np.arange(data.n_features) if same else vocabulary.add(data.feature_names)
+    columns = np.arange(data.n_features * bool(data.examples)) if same else vocabulary.add(data.feature_names)
     lined.X, lined.vocabulary = (data.rows if same else data.rows.resorted(columns)).matrix(len(vocabulary)), vocabulary
     if not data.continuous:
         codes = np.append(class_codes(data.classes, classes), np.int32(-1))
@@ -35,20 +35,28 @@ def line_up(data: Dataset, like: Dataset, labelled: bool = True) -> Dataset:
     return on_vocabulary(data, like.vocabulary.copy(), classes)
 
 
-def join(parts: Sequence[Dataset], name: str) -> Dataset:
-    """The rows of `parts` in turn."""
+def join(given: Iterable[Dataset], name: str) -> Dataset:
+    """The rows of several Datasets in turn. Each is lined up as it comes, so that only one is held twice."""
+    parts: list[Dataset] = []
+    for part in given:
+        if not parts:
+            vocabulary = part.vocabulary.copy()
+        parts.append(
+            part
+            if not parts or part.vocabulary is parts[0].vocabulary
+            else on_vocabulary(part, vocabulary, part.classes)
+        )
     if not parts:
         raise DataError("the file has no rows", name)
     if len(parts) == 1:
         return parts[0]
     first = parts[0]
-    vocabulary = first.vocabulary if first.vocabulary is parts[-1].vocabulary else first.vocabulary.copy()
-    classes = sorted_classes([label for part in parts for label in part.classes.tolist()])
-    parts = [on_vocabulary(part, vocabulary, classes) for part in parts]
+    classes = sorted_classes([label for part in parts if not part.continuous for label in part.classes.tolist()])
+    parts = [on_vocabulary(part, part.vocabulary, classes) for part in parts]
     data = first.changed()
     data.X, data.vocabulary = Rows.joined([part.rows for part in parts]).matrix(len(vocabulary)), vocabulary
     data.y, data.name, data.true_weights = joined_labels([part.y for part in parts]), name, None
-    data.clean_codes = data.examples = data.texts = data.importance = None
+    data.origins = data.clean_codes = data.examples = data.texts = data.importance = None
     if not any(part.continuous for part in parts):
         data.classes, data.codes = classes, np.concatenate([part.codes for part in parts])
         if any(part.clean_codes is not None for part in parts):

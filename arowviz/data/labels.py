@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from arowviz.errors import DataError
+from arowviz.words import listing, shorten
 
 NO_LABEL = -1
 """The code of a row without a label, and of a prediction that was withheld."""
@@ -92,6 +93,17 @@ def class_codes(labels: np.ndarray | Sequence[Any], classes: np.ndarray) -> np.n
         return np.where(classes[places] == labels, places, NO_LABEL).astype(np.int32)
     code = {label: place for place, label in enumerate(classes.tolist())}
     return np.fromiter((code.get(label, NO_LABEL) for label in labels), np.int32, len(labels))
+
+
+def class_named(classes: np.ndarray, label: Any) -> Any:
+    """`label` as one of `classes`. It may be given as text, as a form or a command line does."""
+    known = classes.tolist()
+    if label in known:
+        return known[known.index(label)]
+    for fold in (str, lambda one: str(one).strip().casefold().replace("−", "-").removeprefix("+")):
+        if matches := [one for one in known if fold(one) == fold(label)]:
+            return matches[0]
+    raise ValueError(f"there is no class {shorten(label)}; the classes are {listing(known, 20)}")
 
 
 def decode(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:

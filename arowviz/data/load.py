@@ -1,10 +1,11 @@
 """The one way in for files."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.joining import join, line_up
@@ -21,7 +22,9 @@ from arowviz.words import listing
 if TYPE_CHECKING:
     from arowviz.data.tables.table import Table
 
-SPARSE_FORMATS = ("libsvm", "snow", "vw", "blitzer")
+STREAMED_FORMATS = ("libsvm", "vw", "blitzer")
+SPARSE_FORMATS = (*STREAMED_FORMATS, "snow")
+CHUNK_BLOCKS = 6
 
 
 def load(
@@ -72,7 +75,7 @@ def load(
             raise DataError(f"a {format} file has no columns to name", name)
         if targets is None and like is not None and like.examples:
             targets = like.classes.tolist()
-        data = join([part for one in paths for part in sparse_parts(one, format, targets, progress)], name)
+        data = join((part for one in paths for part in _sparse_parts(one, format, targets, progress)), name)
         data.preparation = Preparation(format)
     elif confusion:
         from arowviz.data.readers.prose import spelling_task
@@ -91,16 +94,23 @@ def load(
     return data if like is None else line_up(data, like, labelled)
 
 
-def sparse_parts(
-    path: Path, format: str, targets: str | Iterable[int] | None, progress: Progress | None
+def _sparse_parts(
+    path: Path, format: str, targets: Any, progress: Progress | None, most_blocks: float = math.inf
 ) -> Iterable[Dataset]:
     if format == "libsvm":
-        return [read_libsvm(path, progress)]
+        return read_libsvm(path, progress, most_blocks)
     if format == "snow":
         return [read_snow(path, targets, progress)]
     from arowviz.data.readers.named import read_named  # Arrow is slow to import
 
     return read_named(path, format, progress)
+
+
+def chunks(path: Path, format: str | None = None, progress: Progress | None = None) -> Iterable[Dataset]:
+    """A sparse file a few megabytes at a time. Each chunk has its own columns, which line up by name."""
+    if (format := format or detect(path)) not in STREAMED_FORMATS:
+        raise DataError(f"only {', '.join(STREAMED_FORMATS)} files can be streamed", path.name)
+    return _sparse_parts(path, format, None, progress, CHUNK_BLOCKS)
 
 
 def _expanded(given: list[Path], name: str) -> list[Path]:

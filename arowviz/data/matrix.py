@@ -1,7 +1,9 @@
 """Arrays, sparse matrices, DataFrames and dicts, as one checked CSR matrix."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, count
 from typing import Any, Literal
 
 import numpy as np
@@ -36,6 +38,19 @@ def as_matrix(X: Any, copy: bool) -> tuple[sparse.csr_matrix, Vocabulary, Source
         row = np.searchsorted(matrix.indptr, entry, side="right") - 1
         raise _bad_value(matrix.data[entry].item(), row, vocabulary[matrix.indices[entry]])
     return matrix, vocabulary, source
+
+
+def checked_row(x: Mapping[Any, Any]) -> dict[Any, Any]:
+    """A copy of one row, which `as_matrix` will accept."""
+    if not isinstance(x, Mapping):
+        raise DataError(f"a row is a dict from feature to value, not {shorten(repr(x))}")
+    try:
+        plainly_fine = math.isfinite(sum(x.values()))
+    except (TypeError, ValueError, OverflowError):
+        plainly_fine = False
+    if not plainly_fine:
+        as_matrix([x], copy=False)
+    return dict(x)
 
 
 def distinct_names(keys: Any) -> list[str]:
@@ -93,9 +108,15 @@ def _from_dicts(rows: Sequence[Any]) -> tuple[sparse.csr_matrix, list[str]]:
     for number, row in enumerate(rows):
         if not isinstance(row, Mapping):
             raise DataError(f"row {number} is a {type(row).__name__}, but the rows before it are dicts")
-    columns, names = Vocabulary().find(str(key) for row in rows for key in row)
+    keys = list(chain.from_iterable(rows))
+    distinct = dict.fromkeys(keys)
+    if not set(map(type, distinct)) <= {str}:
+        keys = list(map(str, keys))
+        distinct = dict.fromkeys(keys)
+    names = list(distinct)
+    columns = np.fromiter(map(dict(zip(names, count())).__getitem__, keys), np.uint32, len(keys))
     starts = np.cumsum([0, *map(len, rows)])
-    cells = [value for row in rows for value in row.values()]
+    cells = list(chain.from_iterable(row.values() for row in rows))
     try:
         values = np.fromiter(cells, np.float64, len(cells))
     except (TypeError, ValueError, OverflowError):

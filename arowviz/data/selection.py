@@ -6,21 +6,12 @@ from typing import Any
 import numpy as np
 
 from arowviz.data.dataset import Dataset
-from arowviz.data.labels import class_codes, label_array
+from arowviz.data.labels import class_codes, class_named, label_array
 from arowviz.data.order import check_seed
-from arowviz.words import listing
 
 
 def _codes(data: Dataset, classes: Iterable[Any]) -> np.ndarray:
-    """A class may be given by its text, as a form or a command line does."""
-    by_text = {str(label).casefold(): label for label in data.classes.tolist()}
-    known = set(data.classes.tolist())
-    wanted = [label if label in known else by_text.get(str(label).strip().casefold(), label) for label in classes]
-    codes = class_codes(wanted, data.classes)
-    if not wanted or codes.min() < 0:
-        unknown = [label for label in wanted if label not in known]
-        raise ValueError(f"there is no class {listing(unknown)}; the classes are {listing(data.classes, 20)}")
-    return np.unique(codes)
+    return np.unique(class_codes([class_named(data.classes, label) for label in classes], data.classes))
 
 
 def keep_classes(data: Dataset, classes: Iterable[Any]) -> Dataset:

@@ -100,6 +100,16 @@ def _sparse(rng: Generator, n: int, classes: int = 5, irrelevant: int = 2000) ->
     return data
 
 
+def _disjunction(rng: Generator, n: int, irrelevant: int = 200) -> Dataset:
+    """Positive if any of five features is on, which is half of the time. Each other is on half of the time."""
+    telling = rng.random((n, 5)) < 1 - 0.5**0.2
+    X = np.hstack((telling, rng.integers(2, size=(n, irrelevant), dtype=np.uint8)))
+    names = [*(f"cue {i + 1}" for i in range(5)), *(f"filler {i + 1}" for i in range(irrelevant))]
+    data = Dataset(sparse.csr_matrix(X), telling.any(axis=1).astype(int), names, copy=False)
+    data.classes = np.arange(2)
+    return data
+
+
 def _line(rng: Generator, n: int) -> Dataset:
     X = rng.uniform(-2, 2, (n, 1))
     data = _dense(X, 0.8 * X[:, 0] + 0.5 + 0.4 * rng.standard_normal(n), [0.8])
@@ -115,6 +125,7 @@ STREAMS = {
     "rings": Stream("Rings (2-D, for kernels)", _rings, 2),
     "paper": Stream("AROW paper (20-D)", _paper, 20),
     "sparse": Stream("Sparse, mostly irrelevant", _sparse, 15),
+    "disjunction": Stream("Any of five, among 200", _disjunction, 205),
     "line": Stream("Noisy line (regression)", _line, 1),
 }
 
@@ -122,7 +133,7 @@ STREAMS = {
 def synthetic(kind: str = "paper", n: int = 5000, noise: float = 0.0, seed: int = 0, **shape: Any) -> Dataset:
     """`n` rows of the stream `kind`, with a share `noise` of the labels flipped.
 
-    "paper" also takes `elongation`; "sparse" takes `classes` and `irrelevant`.
+    "paper" also takes `elongation`; "sparse" takes `classes` and `irrelevant`, and "disjunction" the latter.
     """
     if kind not in STREAMS:
         raise ValueError(f"there is no stream called {kind!r}; choose from {', '.join(STREAMS)}")

@@ -43,6 +43,9 @@ class Vocabulary:
         columns = [known[name] if name in known else unseen.setdefault(name, size + len(unseen)) for name in names]
         return np.array(columns, np.uint32), list(unseen)
 
+    def get(self, name: str) -> int | None:
+        return self._columns.get(name)
+
     def extend(self, unseen: Iterable[str]) -> None:
         for name in unseen:
             self._columns[name] = len(self)

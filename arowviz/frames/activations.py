@@ -28,7 +28,7 @@ def labels_now(track: Track, t: int) -> list[int]:
     """The codes of the row's labels, which are not known before round 1."""
     if t == 0:
         return []
-    if isinstance(track.run.final, SNoW):
+    if track.run.data.examples and isinstance(track.run.final, SNoW):
         return track.run.batch.labels.entries(track.row(t)[0])[0].tolist()
     return [int(track.run.labels[track.clamp(t) - 1])]
 

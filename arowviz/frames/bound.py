@@ -1,26 +1,19 @@
 """Mistakes against their bound, its terms, and the gap between the two."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from arowviz.frames.curves import Curve, edges, over_rounds, totals
 from arowviz.frames.frame import Axis, Bar, Frame, Key, Layer, Table, band, line, linear_axis, log10, log_axis, ring
 from arowviz.frames.scene import Moment, Track
+from arowviz.frames.selection import Comparator
 from arowviz.runs.bound import THEOREM, Bound, mistake_bound, roots_against_r
 from arowviz.runs.constraints import has_bound
-from arowviz.words import number
+from arowviz.words import number, sentence_case
 
 NO_BOUND = "Mistake bounds are for AROW and its baselines. Add one to see this."
 GAPS = {"gap_hinge": "hinge", "gap_cauchy_schwarz": "Cauchy–Schwarz", "gap_potential": "potential"}
-
-
-class Comparator(NamedTuple):
-    """A name from COMPARATORS or weights by row, and a factor."""
-
-    u: str | tuple[tuple[float, ...], ...] = "final"
-    scale: float = 1.0
 
 
 def bounded_track(moment: Moment) -> Track | None:
@@ -52,14 +45,17 @@ def mistakes(moment: Moment) -> Frame:
     """Every learner's mistakes, and one learner's bound with its terms."""
     classifiers = [track for track in moment.scene.tracks if not track.run.final.regression]
     if not classifiers:
-        curves = [Curve(track.name, _squared_error(track), track.tone, track.dash) for track in moment.scene.tracks]
+        curves = [Curve(track.name, track.mistakes, track.tone, track.dash) for track in moment.scene.tracks]
         hint = "Regression has no mistakes to count or bound."
         return totals(moment, moment.focus, "errors", "Squared error", curves, title="Total squared error", hint=hint)
     curves = [Curve(track.name, track.mistakes, track.tone, "solid", 2.5) for track in classifiers]
     track = bounded_track(moment)
-    if track is None:
-        return totals(moment, moment.focus, "mistakes", "Mistakes", curves, hint="No learner here has a mistake bound.")
-    bound = _bound(track, Comparator())
+    try:
+        if track is None:
+            raise ValueError("no learner here has a mistake bound")
+        bound = _bound(track, Comparator())
+    except ValueError as error:
+        return totals(moment, moment.focus, "mistakes", "Mistakes", curves, hint=sentence_case(str(error)))
     terms = [
         Curve("roots", bound.product, "term0", "dotted", 1.5),
         Curve("+ hinge", bound.columns["hinge"], "term1", "dashdot", 1.5),
@@ -68,10 +64,6 @@ def mistakes(moment: Moment) -> Frame:
     curves += [_bound_curve(bound), *terms]
     hint = _verdict(bound, track.clamp(moment.t))
     return totals(moment, track, "mistakes", "Count", curves, subject=_subject(track, bound), hint=hint)
-
-
-def _squared_error(track: Track) -> np.ndarray:
-    return track.kept("squared error", None, lambda: np.append(0, np.cumsum(track.run.rounds["margin"] ** 2)))
 
 
 def against_bound(moment: Moment, track: Track, bound: Bound) -> Frame:
@@ -168,12 +160,12 @@ def trade_off(moment: Moment, track: Track, bound: Bound) -> Frame:
     )
 
 
-def bound_frame(draw: Callable[[Moment, Track, Bound], Frame], moment: Moment, comparator: Comparator) -> Frame:
+def bound_frame(draw: Callable[[Moment, Track, Bound], Frame], moment: Moment) -> Frame:
     """One of the frames above, for the first learner that has a bound."""
     track = bounded_track(moment)
     if track is None:
         return Frame(note=NO_BOUND)
-    bound = _bound(track, comparator)
+    bound = _bound(track, moment.chosen.comparator)
     frame = draw(moment, track, bound)
     frame.subject = _subject(track, bound)
     return frame

@@ -26,10 +26,14 @@ def data_and_boundary(moment: Moment) -> Frame:
     ):
         return current_row(moment)
     pair = default_pair(track)
-    plane = track.slow("plane", None, lambda: Plane(track, pair))
+    return on_plane(moment, track.slow("plane", None, lambda: Plane(track, pair)))
+
+
+def on_plane(moment: Moment, plane: Plane) -> Frame:
+    track = moment.focus
     layers, boundaries, keys = {}, {}, []
     for other in moment.scene.tracks:
-        if other.run.final.regression or other.run.data.X is not data.X:
+        if other.run.final.regression or not other.shares_columns(track):
             continue
         grid = other.kept("grid", plane, lambda other=other: other.run.final.encode(plane.grid))  # type: ignore[misc]
         ahead = leads(other.after(moment.t).activations(grid).decision)
@@ -88,7 +92,7 @@ def _fitted_line(moment: Moment) -> Frame:
     layers = {"coming": dots(coming, "muted", 4, alpha=0.3), "played": dots(played, class_tone(0), 5, alpha=0.7)}
     keys = []
     for other in moment.scene.tracks:
-        if other.run.final.regression and other.run.data.X is run.data.X:
+        if other.run.final.regression and other.shares_columns(track):
             layers[f"fit {other.index}"] = line(
                 ([x.low, x.high], other.after(moment.t).predict(ends)), other.tone, 2.5, other.dash
             )

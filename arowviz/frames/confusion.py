@@ -100,7 +100,7 @@ def heat_strip(moment: Moment) -> Frame:
     t = track.clamp(moment.t)
     keys = [
         Key("no mistake", "", track.tone, "band"),
-        Key("mistakes", percent(track.mistakes[t] / max(t, 1)), "mistake", "band"),
+        Key("mistakes", percent(track.mistakes[t] / max(moment.scene.forgotten + t, 1)), "mistake", "band"),
     ]
     hint = "Darker is a larger share of mistakes. Click to go there."
     return over_rounds(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arowviz.frames.curves import edges
-from arowviz.frames.ellipse import Slice, gaussian_track
+from arowviz.frames.ellipse import gaussian_track, mix_of, subject_of
 from arowviz.frames.frame import Axis, Frame, Key, dots, image, log10, log_axis
 from arowviz.frames.margin import NO_COVARIANCE
 from arowviz.frames.scene import Moment, Track
@@ -22,15 +22,15 @@ def _unsuitable(track: Track | None) -> str:
     return "There are no features." * (track.run.data.n_features == 0)
 
 
-def heatmap(moment: Moment, chosen: Slice) -> Frame:
-    track = gaussian_track(moment)
+def heatmap(moment: Moment) -> Frame:
+    track, chosen = gaussian_track(moment), moment.chosen.slice
     if track is None or _unsuitable(track):
         return Frame(note=_unsuitable(track))
     model = track.after(moment.t).model_
     columns = np.sort(track.commonest[:MOST_CELLS])
     columns = np.append(columns, -1) if model.task.bias else columns
     size = len(columns)
-    covariance = model.covariance(columns, chosen.mix(track), np.eye(size))
+    covariance = model.covariance(columns, mix_of(track, chosen), np.eye(size))
     largest = np.abs(covariance).max()
     shares = np.sign(covariance) * np.sqrt(np.abs(covariance) / largest)  # so that weak terms show beside the diagonal
 
@@ -48,14 +48,14 @@ def heatmap(moment: Moment, chosen: Slice) -> Frame:
     )
     layers = {"cells": image(shares[::-1], (0, size), (0, size), track.tone, "term1")}
     part = f" · {MOST_CELLS} commonest" * (model.n_features > MOST_CELLS)
-    return Frame(chosen.subject(track) + part, hint, keys, x, y, layers)
+    return Frame(subject_of(track, chosen) + part, hint, keys, x, y, layers)
 
 
-def variance_by_frequency(moment: Moment, chosen: Slice) -> Frame:
-    track = gaussian_track(moment)
+def variance_by_frequency(moment: Moment) -> Frame:
+    track, chosen = gaussian_track(moment), moment.chosen.slice
     if track is None or _unsuitable(track):
         return Frame(note=_unsuitable(track))
-    mix = chosen.mix(track)
+    mix = mix_of(track, chosen)
     weights = mix**2 / (mix @ mix)
 
     def sample() -> tuple[np.ndarray, Axis, Axis]:
@@ -83,4 +83,6 @@ def variance_by_frequency(moment: Moment, chosen: Slice) -> Frame:
         "active": dots(place(active), "ink", 7, "diamond"),
     }
     keys = [Key("a feature", "", track.tone, "circle"), Key("in this row", "", "ink", "diamond")]
-    return Frame(chosen.subject(track), "Rare features stay uncertain, so they keep large steps.", keys, x, y, layers)
+    return Frame(
+        subject_of(track, chosen), "Rare features stay uncertain, so they keep large steps.", keys, x, y, layers
+    )

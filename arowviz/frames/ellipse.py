@@ -1,41 +1,38 @@
 """The Gaussian on a plane: its ellipse in weight space, and its band of doubt in data space."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from arowviz.frames.boundary import scatter
 from arowviz.frames.frame import Axis, Frame, Key, area, dots, line, linear_axis
-from arowviz.frames.history import history
 from arowviz.frames.margin import NO_COVARIANCE
 from arowviz.frames.plane import PRINCIPAL, Plane, default_pair, is_dense
-from arowviz.frames.row import margin_mix
 from arowviz.frames.scene import Moment, Track
+from arowviz.frames.selection import Slice
 from arowviz.learners.gaussian.kernel_form import Dual
+from arowviz.runs.explain import margin_mix
+from arowviz.runs.replay import history
 from arowviz.words import number
 
 _TURN = np.linspace(0, 2 * np.pi, 73)
 _CIRCLE = np.array([np.cos(_TURN), np.sin(_TURN)])
 
 
-class Slice(NamedTuple):
-    """Which plane to show and, of several classes, which two to set against each other."""
+def plane_of(track: Track, chosen: Slice) -> tuple[int, int] | str:
+    """By default the two features that matter most, unless most rows would lack them."""
+    return chosen.axes or (default_pair(track) if is_dense(track) or track.run.data.n_features == 2 else PRINCIPAL)
 
-    axes: tuple[int, int] | str | None = None  # None leaves it to `plane_of`
-    classes: tuple[int, int] = (1, 0)
 
-    def plane_of(self, track: Track) -> tuple[int, int] | str:
-        """By default the two features that matter most, unless most rows would lack them."""
-        return self.axes or (default_pair(track) if is_dense(track) or track.run.data.n_features == 2 else PRINCIPAL)
+def mix_of(track: Track, chosen: Slice) -> np.ndarray:
+    vectors = np.arange(track.run.final.model_.task.vectors)
+    return np.ones(1) if len(vectors) == 1 else (vectors == chosen.classes[0]) * 1.0 - (vectors == chosen.classes[1])
 
-    def mix(self, track: Track) -> np.ndarray:
-        vectors = track.run.final.model_.task.vectors
-        return np.ones(1) if vectors == 1 else np.eye(vectors)[self.classes[0]] - np.eye(vectors)[self.classes[1]]
 
-    def subject(self, track: Track) -> str:
-        if track.run.final.model_.task.vectors == 1:
-            return track.name
-        return f"{track.name} · {' against '.join(track.class_name(code, 8) for code in self.classes)}"
+def subject_of(track: Track, chosen: Slice) -> str:
+    if track.run.final.model_.task.vectors == 1:
+        return track.name
+    return f"{track.name} · {' against '.join(track.class_name(code, 8) for code in chosen.classes)}"
 
 
 def gaussian_track(moment: Moment) -> Track | None:
@@ -43,7 +40,7 @@ def gaussian_track(moment: Moment) -> Track | None:
 
 
 def _plane(track: Track, chosen: Slice) -> Plane:
-    axes = chosen.plane_of(track)
+    axes = plane_of(track, chosen)
     return track.slow("chosen plane", axes, lambda: Plane(track, axes))
 
 
@@ -64,13 +61,13 @@ def _unsuitable(track: Track | None) -> str:
     return NO_COVARIANCE if track is None else "A plane needs two features." * (track.run.data.n_features < 2)
 
 
-def weight_space(moment: Moment, chosen: Slice) -> Frame:
-    track = gaussian_track(moment)
+def weight_space(moment: Moment) -> Frame:
+    track, chosen = gaussian_track(moment), moment.chosen.slice
     if track is None or _unsuitable(track):
         return Frame(note=_unsuitable(track))
     if isinstance(track.run.final.model_, Dual):
         return Frame(note="A kernel's weights have no axes to draw them on. See its doubt in data space.")
-    plane, mix, t = _plane(track, chosen), chosen.mix(track), track.clamp(moment.t)
+    plane, mix, t = _plane(track, chosen), mix_of(track, chosen), track.clamp(moment.t)
 
     def moments(learner: Any) -> tuple[np.ndarray, np.ndarray]:
         return _moments(learner.model_, plane.columns, plane.basis, mix)
@@ -99,14 +96,14 @@ def weight_space(moment: Moment, chosen: Slice) -> Frame:
         Key(aim, "", "ink", "dotted"),
     ]
     hint = "One deviation around the mean" + (", projected." if plane.is_projection else ".")
-    return Frame(chosen.subject(track), hint, keys, x, y, layers)
+    return Frame(subject_of(track, chosen), hint, keys, x, y, layers)
 
 
 def _constraint(track: Track, t: int, plane: Plane, mix: np.ndarray, mean: np.ndarray, x: Axis, y: Axis) -> np.ndarray:
     """The line of weights at which the round's aim is just met, with all other weights as they were."""
     if t == 0:
         return np.empty((2, 0))
-    own = margin_mix(track, t, len(mix))
+    own = margin_mix(track.run, t, track.before(t), len(mix))
     sign = own @ mix / (mix @ mix)
     normal = sign * plane.place(track.row(t))[:, 0]
     if abs(sign) != 1 or not normal.any():  # the round is about other classes or other features
@@ -116,11 +113,11 @@ def _constraint(track: Track, t: int, plane: Plane, mix: np.ndarray, mean: np.nd
     return nearest[:, None] + np.outer(along, [-2, 2]) * np.hypot(x.high - x.low, y.high - y.low)
 
 
-def data_space(moment: Moment, chosen: Slice) -> Frame:
-    track = gaussian_track(moment)
+def data_space(moment: Moment) -> Frame:
+    track, chosen = gaussian_track(moment), moment.chosen.slice
     if track is None or _unsuitable(track):
         return Frame(note=_unsuitable(track))
-    plane, mix = _plane(track, chosen), chosen.mix(track)
+    plane, mix = _plane(track, chosen), mix_of(track, chosen)
     final, model = track.run.final.model_, track.after(moment.t).model_
     if isinstance(final, Dual):
         rows, order = plane.grid.rows, np.arange(len(plane.grid), dtype=np.uint32)
@@ -141,5 +138,5 @@ def data_space(moment: Moment, chosen: Slice) -> Frame:
     layers = {"doubt": area(doubt, track.tone, 0.2), **points_seen, "boundary": line(plane.outline(score), track.tone)}
     hint = "Shaded: the score is within a deviation of zero." + " A projection." * plane.is_projection
     return Frame(
-        chosen.subject(track), hint, [Key("boundary", "", track.tone), *keys], plane.x, plane.y, layers, ring=now
+        subject_of(track, chosen), hint, [Key("boundary", "", track.tone), *keys], plane.x, plane.y, layers, ring=now
     )

@@ -48,6 +48,28 @@ class Ring(NamedTuple):
     size: float
 
 
+class Pick(NamedTuple):
+    """What a click chooses: a "round", a "feature", a "suspect" or a sweep's "cell"."""
+
+    kind: str
+    value: int
+
+
+class Picture(NamedTuple):
+    """Shares from −1 to 1 shade from the `opposite` tone through nothing to `tone`. Row 0 is at the top."""
+
+    caption: str
+    shares: np.ndarray
+    tone: str
+    opposite: str = "mistake"
+
+
+class Step(NamedTuple):
+    heading: str
+    lines: list[str]
+    current: bool = False
+
+
 class Bar(NamedTuple):
     """A table row. The bar runs from `start` to `end`, on the table's scale."""
 
@@ -58,6 +80,8 @@ class Bar(NamedTuple):
     end: float = 0
     mark: str = ""
     zone: tuple[float, float] | None = None  # shaded behind the bar
+    pick: Pick | None = None
+    chosen: bool = False
 
 
 class Table(NamedTuple):
@@ -72,7 +96,7 @@ class Table(NamedTuple):
 
 @dataclass
 class Frame:
-    """What one view shows at one moment: a plot, a table, or a note that says why it has neither."""
+    """What one view shows at one moment: a plot, a table, text, pictures, steps, or a note that says why it has none."""
 
     subject: str = ""
     hint: str = ""
@@ -83,6 +107,10 @@ class Frame:
     curtain: float | None = None  # on an axis of rounds, what lies beyond this is still to come
     ring: Ring | None = None
     table: Table | None = None
+    passage: list[tuple[str, float]] = field(default_factory=list)  # pieces of text, shaded from −1 to 1
+    pictures: list[Picture] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    points: list[tuple[float, float, Pick]] = field(default_factory=list)  # a click picks the nearest
     note: str = ""
     title: str = ""  # in place of the view's own
 

@@ -52,10 +52,43 @@ def margin(moment: Moment) -> Frame:
     )
 
 
+def reported(moment: Moment, place: int) -> Frame:
+    """In place of a view of the covariance, a number that the user's own learner reports."""
+    names = [name for name, field in moment.focus.run.final.traced().items() if name != field]
+    return trace_column(moment, names[place]) if place < len(names) else Frame(note=NO_COVARIANCE)
+
+
+def trace_column(moment: Moment, name: str = "") -> Frame:
+    track, title = moment.focus, name
+    fields = {
+        name: field for name, field in track.run.final.traced().items() if track.run.rounds.dtype[field].kind != "b"
+    }
+    name = name or (moment.chosen.column if moment.chosen.column in fields else list(fields)[-1])
+
+    def build() -> tuple[dict[str, Layer], Axis]:
+        layers, values = each_round(track, fields[name], moment.window)
+        return layers, linear_axis(name, values)
+
+    layers, y = track.kept(f"column {title}", (name, moment.window), build)
+    rounds, values, now = _now(track, fields[name], moment.t)
+    keys = [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)]
+    hint = "As the learner reported it in each round."
+    return over_rounds(
+        moment,
+        y,
+        layers,
+        keys,
+        subject=track.name,
+        ring=ring((rounds, values)),
+        hint=hint,
+        title=title or f"Trace: {name}",
+    )
+
+
 def confidence(moment: Moment) -> Frame:
     track = moment.first(lambda track: track.has_covariance)
     if track is None:
-        return Frame(note=NO_COVARIANCE)
+        return reported(moment, 0)
 
     def build() -> tuple[dict[str, Layer], Axis]:
         layers, values = each_round(track, "variance", moment.window, log10)

@@ -7,10 +7,10 @@ import numpy as np
 from arowviz.frames.activations import TRUE, WINNER, labels_now, leading_targets
 from arowviz.frames.curves import over_rounds
 from arowviz.frames.frame import DASHES, Axis, Frame, Key, Layer, class_tone, dots, line, linear_axis, text
-from arowviz.frames.history import history
 from arowviz.frames.scene import Moment, Track
 from arowviz.learners.snow.kernels.links import DISCARDED, ELIGIBLE, PENDING
 from arowviz.learners.snow.learner import SNoW
+from arowviz.runs.replay import history
 from arowviz.words import count, number
 
 NO_NETWORK = "Only SNoW has a network of links. Add it to see this."

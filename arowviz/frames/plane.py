@@ -24,7 +24,7 @@ class Plane:
     `choice` is a pair of columns, or PRINCIPAL. Only the commonest features count towards either.
     """
 
-    def __init__(self, track: Track, choice: tuple[int, int] | str) -> None:
+    def __init__(self, track: Track, choice: tuple[int, int] | str, axes: tuple[Axis, Axis] | None = None) -> None:
         self.data = data = track.run.data
         pair = () if isinstance(choice, str) else choice
         self.columns = np.union1d(track.commonest[:MOST_COLUMNS], pair).astype(np.int64)
@@ -39,7 +39,7 @@ class Plane:
         self.origin = centre - (centre @ self.basis.T) @ self.basis
         self.is_projection = data.n_features > 2
         a, b = self.basis @ sample.T
-        self.x, self.y = _padded(self.names[0], a), _padded(self.names[1], b)
+        self.x, self.y = axes or (_padded(self.names[0], a), _padded(self.names[1], b))
         self._a, self._b = (
             np.linspace(self.x.low, self.x.high, GRID[0]),
             np.linspace(self.y.low, self.y.high, GRID[1]),

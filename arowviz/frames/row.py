@@ -1,67 +1,197 @@
-"""The current row's features, by their share of the margin."""
+"""One round close up: its row, its arithmetic, and the weights that it moves."""
 
 import numpy as np
 
-from arowviz.frames.frame import Bar, Frame, Key, Table
+from arowviz.data.dataset import Dataset
+from arowviz.frames import activations
+from arowviz.frames.frame import Bar, Frame, Key, Pick, Picture, Step, Table
 from arowviz.frames.scene import Moment, Track
-from arowviz.words import count, number
+from arowviz.frames.selection import LAST_STAGE
+from arowviz.runs.explain import explain, margin_mix
+from arowviz.runs.explanation import STAGES, Explanation
+from arowviz.words import count, number, shorten
 
 MOST_ROWS = 7
+RECEIVE, PREDICT, REVEAL, UPDATE = range(len(STAGES))
+NO_ROUND = "Nothing has happened yet. Step forward to round 1."
 
 
-def contest(track: Track, t: int) -> tuple[int, int]:
-    """The codes of the row's label and of the wrong class that scores best."""
-    row = track.row(t)
-    label = int(track.run.labels[max(track.clamp(t), 1) - 1])
-    decision = track.before(t).activations(track.run.batch, row).decision[0].copy()
-    decision[label] = -np.inf
-    return label, int(decision.argmax())
+def explained(track: Track, t: int) -> Explanation:
+    t = max(track.clamp(t), 1)
+    return track.kept("explanation", t, lambda: explain(track.run, t, track.before(t), track.after(t)))
 
 
-def margin_mix(track: Track, t: int, vectors: int) -> np.ndarray:
-    """The combination of weight vectors whose score is the round's margin, or for regression its prediction."""
-    if track.run.final.regression:
-        return np.ones(1)
-    label, rival = contest(track, t)
-    if vectors == 1:
-        return np.array([2.0 * label - 1])
-    return np.eye(vectors)[label] - np.eye(vectors)[rival]
+def doubling(values: np.ndarray) -> float:
+    """A reach that holds `values` and moves only in doublings, so that bars keep their scale."""
+    return 2.0 ** np.ceil(np.log2(np.nanmax(np.abs(values), initial=0) or 1))
+
+
+def scaled_passage(passage: list[tuple[str, float]]) -> list[tuple[str, float]]:
+    reach = max((abs(share) for _, share in passage), default=0) or 1
+    return [(piece, share / reach) for piece, share in passage] or [("(no text)", 0)]
+
+
+def as_picture(data: Dataset, columns: np.ndarray, values: np.ndarray, side: int) -> np.ndarray:
+    pixels = np.zeros(side**2)
+    pixels[columns[columns >= 0]] = values[columns >= 0]
+    return (pixels / (np.abs(pixels).max() or 1)).reshape(side, side)
+
+
+def row_picture(data: Dataset, row: int, side: int) -> Picture:
+    """As it was before scaling, from its least value to its greatest."""
+    scales = [c.scale for c in data.preparation.columns if c.kind == "number"] if data.preparation else 1
+    pixels = data.X[row].toarray()[0] * scales
+    return Picture("the row", ((pixels - pixels.min()) / (np.ptp(pixels) or 1)).reshape(side, side), "ink")
+
+
+def _keys(track: Track, moment: Moment, found: Explanation) -> list[Key]:
+    label = track.label_name(moment.t) if moment.chosen.stage >= REVEAL else "?"
+    features = np.count_nonzero(found.columns >= 0)
+    return [
+        Key("row", f"{track.run.data.row_number(found.row):,}"),
+        Key("label", label),
+        Key("features", f"{features:,}"),
+    ]
 
 
 def current_row(moment: Moment) -> Frame:
-    track, t = moment.focus, moment.t
-    run, row, model = track.run, int(track.row(t)[0]), track.before(t).model_
-    columns, values = run.data.rows.entries(row)
-    columns = columns.astype(np.int64)
-    shares, heading = values, "Value"
-    if model.has_weights:
-        terms = model.terms(columns, values)
-        shares = terms @ margin_mix(track, t, terms.shape[1])
-        heading = "Share of the prediction" if run.final.regression else "Share of the margin"
-    chosen = np.argsort(-np.abs(shares), kind="stable")[:MOST_ROWS]
+    """As text or a picture if it is one, and otherwise as bars."""
+    track, data = moment.focus, moment.focus.run.data
+    if data.texts is None and not data.picture_side:
+        return shares(moment, "This row" if moment.t else "The first row")
+    found = explained(track, moment.t)
+    shown = "share" in found.parts and moment.chosen.stage >= REVEAL
+    frame = Frame(
+        track.name,
+        "As the learner receives it.",
+        _keys(track, moment, found),
+        title="This row" if moment.t else "The first row",
+    )
+    if shown:
+        sides = ("raises it", "lowers it") if track.run.final.regression else ("for the label", "against")
+        frame.keys += [Key(sides[0], "", "class0", "band"), Key(sides[1], "", "mistake", "band")]
+        frame.hint = "Stronger shading is a larger share of the margin."
+    if side := data.picture_side:
+        frame.pictures = [row_picture(data, found.row, side)]
+        if shown:
+            t, columns = max(track.clamp(moment.t), 1), np.arange(side**2)
+            means = track.before(t).model_.means(columns)
+            weights = means @ margin_mix(track.run, t, track.before(t), means.shape[1])
+            frame.pictures.append(Picture("weights", as_picture(data, columns, weights, side), "class0"))
+            frame.pictures.append(
+                Picture("their product", as_picture(data, found.columns, found.parts["share"], side), "class0")
+            )
+    else:
+        frame.passage = scaled_passage([(piece, share * shown) for piece, share in found.passage])
+    return frame
+
+
+def _feature_rows(
+    track: Track, found: Explanation, places: np.ndarray
+) -> tuple[list[tuple[int, str, Pick | None]], str]:
+    columns = found.columns[places[:MOST_ROWS]].tolist()
+    rows = [
+        (i, track.feature_name(j), Pick("feature", j) if j >= 0 else None)
+        for i, j in zip(places, columns, strict=False)
+    ]
+    rest = len(places) - len(rows)
+    return rows, f"and {count(rest, 'smaller one')}" if rest else "" if rows else "This row is empty."
+
+
+def shares(moment: Moment, title: str = "") -> Frame:
+    track = moment.focus
+    found, regression = explained(track, moment.t), track.run.final.regression
+    weighted = "share" in found.parts and moment.chosen.stage >= (PREDICT if regression else REVEAL)
+    names = ["value", *(["share", "variance"][: 1 + ("variance" in found.parts and not title)] if weighted else [])]
+    lengths = found.parts["share" if weighted else "value"]
+    chosen, foot = _feature_rows(track, found, found.ranked)
     rows = [
         Bar(
-            track.feature_name(columns[i]),
-            [number(values[i]), number(shares[i])][: 1 + model.has_weights],
-            track.tone if shares[i] >= 0 or run.final.regression or not model.has_weights else "mistake",
+            name,
+            [number(found.parts[part][i]) for part in names],
+            "mistake" if lengths[i] < 0 and weighted and not regression else track.tone,
             0,
-            shares[i],
+            lengths[i],
+            pick=pick,
         )
-        for i in chosen
+        for i, name, pick in chosen
     ]
-    reach = 2.0 ** np.ceil(np.log2(np.abs(shares).max(initial=0) or 1))  # in doublings, so that bars hold their scale
-    label = (
-        number(run.batch.labels[row])
-        if run.final.regression
-        else track.class_name(run.labels[max(track.clamp(t), 1) - 1])
-    )
-    keys = [Key("row", f"{row:,}"), Key("label", label), Key("features", f"{len(columns):,}")]
-    foot = f"and {count(len(columns) - len(chosen), 'smaller one')}" if len(columns) > len(chosen) else ""
-    headings = ["Feature", heading if model.has_weights else "", "Value", "Share"][: 3 + model.has_weights]
-    table = Table(headings, rows, -reach, reach, foot=foot if len(columns) else "This row is empty.")
+    table = Table(["Feature", "", *map(str.title, names)], rows, -doubling(lengths), doubling(lengths), foot=foot)
     hint = (
-        "Bars to the left argue against the label."
-        if model.has_weights and not run.final.regression
+        "Shares of the margin. Bars to the left argue against the label."
+        if weighted and not regression
         else "The row's largest terms."
     )
-    return Frame(track.name, hint, keys, table=table, title="This row" if t else "The first row")
+    return Frame(track.name, hint, _keys(track, moment, found) if title else [], table=table, title=title)
+
+
+def arithmetic(moment: Moment) -> Frame:
+    if moment.t == 0:
+        return Frame(note=NO_ROUND)
+    found, stage = explained(moment.focus, moment.t), moment.chosen.stage
+    steps = [
+        Step(name.title(), found.steps[name] * (i <= stage), i == stage < LAST_STAGE) for i, name in enumerate(STAGES)
+    ]
+    hint = "m is the margin, v its variance, μ the weights and Σ their covariance."
+    return Frame(
+        moment.focus.name, hint if moment.focus.has_covariance else "m is the margin: the label's lead.", steps=steps
+    )
+
+
+def weight_changes(moment: Moment) -> Frame:
+    track = moment.focus
+    found = explained(track, moment.t)
+    if moment.t == 0 or "before" not in found.parts:
+        return Frame(note=NO_ROUND if moment.t == 0 else f"{track.name} has no weight for each feature.")
+    before, done = found.parts["before"], moment.chosen.stage == UPDATE
+    after = found.parts["after"] if done else before
+    chosen, foot = _feature_rows(track, found, np.lexsort((-np.abs(before), -np.abs(found.parts["after"] - before))))
+    rows = [
+        Bar(name, [number(before[i]), number(after[i]) * done], track.tone, before[i], after[i], pick=pick)
+        for i, name, pick in chosen
+    ]
+    reach = doubling(np.array([(before[i], found.parts["after"][i]) for i, _, _ in chosen]))
+    several = len(track.run.final.classes_) > 2
+    hint = (
+        "The label's weights less its rival's, before and after."
+        if several
+        else "Each bar runs from the old weight to the new."
+    )
+    return Frame(track.name, hint, table=Table(["Feature", "", "Before", "After"], rows, -reach, reach, foot=foot))
+
+
+def decisions(moment: Moment) -> Frame:
+    """SNoW's nodes, or any other learner's activations."""
+    track, stage = moment.focus, moment.chosen.stage
+    if moment.t == 0 or stage < PREDICT:
+        return Frame(note="No prediction yet.")
+    if not (nodes := explained(track, moment.t).node_rows):
+        frame = activations.brief(moment)
+        if frame.table and stage < REVEAL:
+            frame.table = frame.table._replace(
+                rows=[row._replace(mark=row.mark.strip(activations.TRUE)) for row in frame.table.rows]
+            )
+        return frame
+    shown, clouds = nodes[:MOST_ROWS], len({node["rule"] for node in nodes}) > 1
+    rows = [
+        Bar(
+            shorten(node["target"], 14) + f" {node['rule']}" * clouds,
+            [number(node["sum"]), number(node["threshold"]), node["decision"] * (stage == UPDATE)],
+            "mistake" if stage >= REVEAL and node["fires"] != node["label"] else track.tone,
+            np.nan_to_num(node["threshold"]),
+            node["sum"],
+            activations.TRUE * (node["label"] and stage >= REVEAL),
+        )
+        for node in shown
+    ]
+    ends = np.array([(row.start, row.end) for row in rows])
+    foot = f"and {count(len(nodes) - len(shown), 'other node')}" * (len(nodes) > len(shown))
+    table = Table(
+        ["Node", "", "Sum", "Threshold", "Decision"],
+        rows,
+        -doubling(ends) * (ends.min() < 0),
+        doubling(ends),
+        foot=foot,
+        label_width=8 + 10 * clouds,
+    )
+    return Frame(track.name, "A node on the wrong side of its threshold is updated.", table=table, title="Nodes")

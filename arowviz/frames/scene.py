@@ -1,6 +1,5 @@
 """The runs on screen, and a moment in them."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -8,10 +7,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from arowviz.frames.frame import DASHES
+from arowviz.frames.selection import Selection
 from arowviz.learners.gaussian.forms import Gaussian
+from arowviz.runs.live import since
 from arowviz.runs.replay import Replay
+from arowviz.runs.report import running_loss
 from arowviz.runs.run import Run
-from arowviz.words import shorten
+from arowviz.runs.tape import Tape
+from arowviz.words import number, numbered, shorten
 
 T = TypeVar("T")
 MAX_RUNS = 6
@@ -45,7 +48,7 @@ def _attempt(build: Callable[[], T]) -> T | Exception:
 class Track:
     """One run, with the learners and derived arrays that its frames keep at hand."""
 
-    def __init__(self, run: Run, name: str, index: int) -> None:
+    def __init__(self, run: Tape, name: str, index: int) -> None:
         self.run, self.name, self.index = run, name, index
         self.tone, self.dash = f"learner{index}", DASHES[index % len(DASHES)]
         self._before, self._after = Replay(run), Replay(run)
@@ -92,8 +95,8 @@ class Track:
 
     @cached_property
     def mistakes(self) -> np.ndarray:
-        """The total after each round, from round 0."""
-        return np.concatenate(([0], np.cumsum(self.run.rounds["mistake"], dtype=np.int32)), dtype=np.int32)
+        """The total after each round, from round 0. For regression, of the squared error."""
+        return running_loss(self.run)
 
     @cached_property
     def frequency(self) -> np.ndarray:
@@ -105,26 +108,50 @@ class Track:
         """The columns, from the most to the least frequent."""
         return np.argsort(-self.frequency, kind="stable")
 
+    def label_name(self, t: int) -> str:
+        t = max(self.clamp(t), 1)
+        return (
+            number(float(self.run.y[t - 1])) if self.run.final.regression else self.class_name(self.run.labels[t - 1])
+        )
+
+    def shares_columns(self, other: "Track") -> bool:
+        ours, theirs = self.run.data, other.run.data
+        return ours.n_features == theirs.n_features and (
+            ours.X is theirs.X or ours.feature_names == theirs.feature_names
+        )
+
     @property
     def has_covariance(self) -> bool:
         model = self.run.final.model_
         return isinstance(model, Gaussian) and model.form != "identity"
 
 
+def check_runs(runs: Sequence[Run]) -> None:
+    if not 1 <= len(runs) <= MAX_RUNS or not all(isinstance(run, Run) for run in runs):
+        raise ValueError(f"give from 1 to {MAX_RUNS} runs, each made by arowviz.record")
+
+
 class Scene:
     """Runs that share one cursor."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        if not 1 <= len(runs) <= MAX_RUNS or not all(isinstance(run, Run) for run in runs):
-            raise ValueError(f"give from 1 to {MAX_RUNS} runs, each made by arowviz.record")
-        if not all(runs):
+        check_runs(runs)
+        if not all(tapes := [run.tape for run in runs]):
             raise ValueError("a run without rounds has nothing to show")
-        names = track_names([run.final.title for run in runs])
-        self.tracks = [Track(run, name, index) for index, (run, name) in enumerate(zip(runs, names, strict=True))]
-        self.total = max(map(len, runs))
+        # Tracks, moments and frames count rounds from the first that all the runs remember.
+        self.forgotten = gone = max(tape.forgotten.rounds for tape in tapes)
+        if any(tape.forgotten.rounds + len(tape) <= gone for tape in tapes):
+            raise ValueError(f"the runs share no round: one has forgotten those before {gone + 1:,}")
+        tapes = [since(tape, gone - tape.forgotten.rounds) for tape in tapes]
+        names = numbered([tape.title + " fork" * any(tape.forked_from(other) for other in tapes) for tape in tapes])
+        self.tracks = [Track(tape, name, index) for index, (tape, name) in enumerate(zip(tapes, names, strict=True))]
+        self.total, self.live = max(map(len, tapes)), any(tape.planned is None for tape in tapes)
+        self.lengths = [gone + len(tape) for tape in tapes]
 
-    def at(self, t: int, focus: int = 0, zoom: tuple[int, int] | None = None) -> "Moment":
-        return Moment(self, t, self.tracks[focus], zoom or (0, self._reach(t)))
+    def at(
+        self, t: int, focus: int = 0, zoom: tuple[int, int] | None = None, chosen: Selection | None = None
+    ) -> "Moment":
+        return Moment(self, t, self.tracks[focus], zoom or (0, self._reach(t)), chosen or Selection())
 
     def _reach(self, t: int) -> int:
         """Where the axis of rounds ends. It grows in a few large steps, so that plots hold still."""
@@ -139,13 +166,8 @@ class Moment(NamedTuple):
     t: int
     focus: Track
     window: tuple[int, int]  # curves show the rounds after the first, up to the second
+    chosen: Selection
 
     def first(self, suits: Callable[[Track], bool]) -> Track | None:
         """The track in focus if it suits a view, or else the first that does."""
         return next(filter(suits, (self.focus, *self.scene.tracks)), None)
-
-
-def track_names(titles: Sequence[str]) -> list[str]:
-    """The titles, numbered where they repeat."""
-    totals = Counter(titles)
-    return [f"{title} {titles[: i + 1].count(title)}" if totals[title] > 1 else title for i, title in enumerate(titles)]

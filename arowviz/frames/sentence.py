@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from arowviz.frames.curves import envelope
-from arowviz.frames.row import margin_mix
 from arowviz.frames.scene import Track
 from arowviz.learners.gaussian.forms import Diagonal
+from arowviz.learners.gaussian.learner import RuleLearner
 from arowviz.learners.snow.learner import SNoW
+from arowviz.runs.explain import margin_mix
 from arowviz.words import count, number, percent
 
 TIMELINE_BUCKETS = 250
@@ -20,9 +21,8 @@ def describe_row(track: Track, t: int) -> str:
     run = track.run
     t = track.clamp(t)
     row, data = run.row(t), run.data
-    label = number(run.batch.labels[row]) if run.final.regression else track.class_name(run.labels[t - 1])
-    words = f"Row {row:,} is labelled {label}"
-    if data.clean_codes is not None and data.clean_codes[row] != data.codes[row]:
+    words = f"Row {data.row_number(row):,} is labelled {track.label_name(t)}"
+    if run.flipped is not None and run.flipped[t - 1]:
         words += ", which is noise"
     return words + (f" (pass {(t - 1) // len(data) + 1})." if len(run) > len(data) else ".")
 
@@ -33,7 +33,7 @@ def describe(track: Track, t: int) -> tuple[str, str]:
     if t == 0:
         return "", "Waiting for its first row."
     if t > len(run):
-        return "", f"Finished after {count(len(run), 'round')}."
+        return "", run.stopped or f"Finished after {count(run.forgotten.rounds + len(run), 'round')}."
     entry = run.rounds[t - 1]
     outcome = "Mistake" if entry["mistake"] else "Right"
     facts = f"margin {number(entry['margin'])}"
@@ -43,6 +43,8 @@ def describe(track: Track, t: int) -> tuple[str, str]:
         facts = f"predicted {track.class_name(entry['prediction'])}, {facts}"
     if isinstance(run.final, SNoW):
         return outcome, f"{facts}; {_snow_update(entry)}."
+    if not isinstance(run.final, RuleLearner):
+        return outcome, f"{facts}."
     if track.has_covariance:
         facts += f", variance {number(entry['variance'])}"
     if not entry["update"]:
@@ -71,18 +73,18 @@ def _variance_lost(track: Track, t: int) -> float:
         return float(entry["beta"] * entry["variance"])
     model = track.after(t).model_
     columns, values = track.run.batch.rows.entries(track.run.row(t))
-    squares, mix = np.append(values**2, model.task.bias), margin_mix(track, t, model.task.vectors)
+    squares, mix = np.append(values**2, model.task.bias), margin_mix(track.run, t, track.before(t), model.task.vectors)
     left = squares @ model.variances(np.append(columns.astype(np.int64), -1)) @ mix**2
     return max(0.0, float(1 - left / entry["variance"]))
 
 
 def timeline(track: Track, total: int) -> dict[str, list[float]]:
     """For equal stretches of the run, the share of rounds that update, are mistakes or have a flipped label."""
-    run, data = track.run, track.run.data
+    run = track.run
     flags = {"updates": run.rounds["update"]}
     if not run.final.regression:
         flags["mistakes"] = run.rounds["mistake"]
-    if data.clean_codes is not None:
-        flags["flipped labels"] = (data.clean_codes != data.codes)[run.rows]
+    if run.flipped is not None:
+        flags["flipped labels"] = run.flipped
     buckets = max(1, TIMELINE_BUCKETS * len(run) // total) if len(run) > TIMELINE_BUCKETS else len(run)
     return {name: envelope(flag, (0, len(run)), buckets).mean.round(3).tolist() for name, flag in flags.items()}

@@ -7,11 +7,11 @@ import numpy as np
 
 from arowviz.frames.curves import edges, over_rounds
 from arowviz.frames.frame import DASHES, Axis, Frame, Key, Layer, band, line, log10, log_axis
-from arowviz.frames.history import History, history, sample_rounds
-from arowviz.frames.margin import NO_COVARIANCE
+from arowviz.frames.margin import NO_COVARIANCE, reported
 from arowviz.frames.scene import Moment, Track
 from arowviz.learners.gaussian.forms import Full
 from arowviz.learners.gaussian.kernel_form import Dual
+from arowviz.runs.replay import History, history, sample_rounds
 from arowviz.words import number
 
 MOST_WEIGHTS = 4000
@@ -49,7 +49,7 @@ def _probe_variances(track: Track) -> Callable[[int], np.ndarray]:
 def shrinkage(moment: Moment) -> Frame:
     track = moment.first(lambda track: track.has_covariance)
     if track is None:
-        return Frame(note=NO_COVARIANCE)
+        return reported(moment, 1)
     model, names = track.run.final.model_, None
     if isinstance(model, Dual):
         at = track.slow("probes", None, lambda: _probe_variances(track))

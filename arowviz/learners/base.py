@@ -25,6 +25,16 @@ def positive(default: float | None, doc: str, **options: Any) -> Any:
     return param.Number(default=default, bounds=(0, np.inf), inclusive_bounds=(False, False), doc=doc, **options)
 
 
+def finite(default: float | None, doc: str, **options: Any) -> Any:
+    return param.Number(default=default, bounds=(-np.inf, np.inf), inclusive_bounds=(False, False), doc=doc, **options)
+
+
+class NotFinite(DataError):
+    """A round's numbers are NaN or infinite. `played` rounds of the call came before it."""
+
+    played = 0
+
+
 class Learner(param.Parameterized):
     """An online learner: hyperparameters, names for its columns and classes, and a `Model`.
 
@@ -36,12 +46,14 @@ class Learner(param.Parameterized):
 
     regression: ClassVar[bool] = False
     weighs_rows: ClassVar[bool] = False  # whether it can use importance weights
+    settled: ClassVar[tuple[str, ...]] = ("passes",)  # settings that are built into the model
     trace_dtype: ClassVar[np.dtype]
     trace_columns: ClassVar[tuple[str, ...]]  # the fields that `Run.trace` shows
 
     model_: Any
     vocabulary_: Vocabulary
     classes_: np.ndarray
+    positional_: bool  # whether it began on columns without names
     notes_: list[str]  # what each "auto" became, and why
 
     def fit(self, X: Any, y: Any = None, *, shuffle: Shuffle = "auto", seed: int = 0) -> Self:
@@ -110,7 +122,7 @@ class Learner(param.Parameterized):
         known = self._classes(prepared, () if classes is None else classes)
         self.model_ = self._new_model(prepared, known, whole, notes)
         self.vocabulary_, self.classes_, self.notes_ = prepared.vocabulary.copy(), known, notes
-        self._by_position = prepared.source in ("array", "sparse")
+        self.positional_ = prepared.source in ("array", "sparse")
         return self._batch(prepared, None)
 
     def admit(self, data: Dataset, classes: Iterable[Any] | None = None) -> Any:
@@ -118,11 +130,8 @@ class Learner(param.Parameterized):
         data = self._prepare(data)
         columns, unseen = self._match(data, growing=True)
         known = self._classes(data, [*self.classes_.tolist(), *(() if classes is None else classes)])
-        if unseen or len(known) > len(self.classes_):
-            width = len(self.vocabulary_) + len(unseen)
-            self.model_.resize(width, len(known), class_codes(self.classes_, known))
-            self.vocabulary_.extend(unseen)
-            self.classes_ = known if len(known) > len(self.classes_) else self.classes_
+        self.grow(self.n_features_in_ + len(unseen), known)
+        self.vocabulary_.extend(unseen)
         return self._batch(data, columns)
 
     def encode(self, X: Any) -> Any:
@@ -141,7 +150,45 @@ class Learner(param.Parameterized):
         """Play one round for each of `rows`, writing the start of `trace`."""
         played = self._learn(batch, rows, trace)
         if played < len(rows):
-            raise DataError(f"{self.title}'s numbers overflowed on row {rows[played]}; scale the features towards 1")
+            error = NotFinite(f"{self.title}'s numbers overflowed or became NaN on row {rows[played]}")
+            error.played = played
+            raise error
+
+    def grow(self, n_features: int, classes: np.ndarray) -> None:
+        """Make room in the model for appended features and for `classes`, which include ours."""
+        if n_features > self.n_features_in_ or len(classes) > len(self.classes_):
+            self.model_.resize(n_features, len(classes), class_codes(self.classes_, classes))
+            self.classes_ = classes if len(classes) > len(self.classes_) else self.classes_
+
+    def adjustable(self) -> list[str]:
+        """The settings that can change between rounds."""
+        return [name for name in self.get_params() if name not in self.settled]
+
+    def adjust(self, params: Mapping[str, Any]) -> None:
+        self.param.update(**params)
+
+    def skip_row(self) -> None:
+        """The row that is due has left the data for good."""
+
+    def traced(self) -> dict[str, str]:
+        """The columns that `Run.trace` shows, and the field of each."""
+        return {name: name for name in self.trace_columns}
+
+    @property
+    def has_constant(self) -> bool:
+        """Whether every row gets a feature of 1, which is column -1."""
+        raise NotImplementedError
+
+    def by_position(self, data: Dataset) -> bool:
+        return data.source in ("array", "sparse") or (self.positional_ and data.source == "named")
+
+    def resume(
+        self, state: dict[str, Any], vocabulary: Vocabulary, classes: np.ndarray, positional: bool, notes: list[str]
+    ) -> Self:
+        """Take up a model's `state()`."""
+        self.model_ = self._restored(state, len(vocabulary), len(classes))
+        self.vocabulary_, self.classes_, self.positional_, self.notes_ = vocabulary.copy(), classes, positional, notes
+        return self
 
     def stretch_length(self, data: Dataset) -> int:
         """How many rounds to play in one call."""
@@ -157,9 +204,9 @@ class Learner(param.Parameterized):
     def untrained(self) -> Self:
         return type(self)(**self.get_params())
 
-    def with_model(self, model: Model) -> Self:
+    def with_model(self, model: Model, params: Mapping[str, Any] | None = None) -> Self:
         """An independent learner with these settings and names, and `model` as its state."""
-        twin = self.untrained()
+        twin = type(self)(**params or self.get_params())
         twin.__dict__.update(self._learned())
         twin.model_, twin.vocabulary_, twin.notes_ = model, self.vocabulary_.copy(), list(self.notes_)
         return twin
@@ -205,8 +252,11 @@ class Learner(param.Parameterized):
     def _new_model(self, data: Dataset, classes: np.ndarray, whole: bool, notes: list[str]) -> Model:
         raise NotImplementedError
 
+    def _restored(self, state: dict[str, Any], n_features: int, n_classes: int) -> Model:
+        raise NotImplementedError
+
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Any:
-        """What the kernel reads. Column j of `data` is our `columns[j]`; None means that they agree."""
+        """What the kernel reads, with the rows first. Column j of `data` is our `columns[j]`; None means that they agree."""
         raise NotImplementedError
 
     def _learn(self, batch: Any, rows: np.ndarray, trace: np.ndarray) -> int:
@@ -230,19 +280,19 @@ class Learner(param.Parameterized):
         return sorted_classes([*others, *data.classes.tolist()])
 
     def _learned(self) -> dict[str, Any]:
-        names = ("model_", "vocabulary_", "classes_", "notes_", "_by_position")
+        names = ("model_", "vocabulary_", "classes_", "notes_", "positional_")
         return {name: getattr(self, name) for name in names}
 
     def _match(self, data: Dataset, growing: bool) -> tuple[np.ndarray | None, list[str]]:
         """Where `data`'s columns are among ours, and the names of those that are new."""
         known, width = len(self.vocabulary_), data.n_features
-        if data.source in ("array", "sparse") or (self._by_position and data.source == "named"):
+        if self.by_position(data):
             # Only a sparse row can leave features out; in a dense one, another width is a slip.
             if data.source == "array" and len(data) and (width < known or (width > known and not growing)):
                 name = type(self).__name__
                 raise DataError(f"X has {width} features, but {name} is expecting {known} features as input")
             new = range(known, width) if growing else ()
-            return None, [str(column) if self._by_position else f"column {column}" for column in new]
+            return None, [str(column) if self.positional_ else f"column {column}" for column in new]
         if self.vocabulary_.starts_with(data.vocabulary):
             return None, []
         return self.vocabulary_.find(data.vocabulary.names())

@@ -1,5 +1,6 @@
 """The learners by name, and their settings as text."""
 
+import re
 from typing import Any
 
 import param
@@ -31,6 +32,25 @@ def settings_of(kind: type[Learner]) -> dict[str, param.Parameter]:
 
 def make_learner(description: str) -> Learner:
     """A learner from text such as "arow" or "arow:r=10,covariance=diagonal"."""
+    learner, grid = make_grid(description)
+    if grid:
+        raise ValueError(f"{next(iter(grid))} has several values, which only a sweep takes")
+    return learner
+
+
+def describe_settings(learner: Learner) -> str:
+    """The text from which `make_learner` makes it, as far as text can say."""
+    name = next((name for name, kind in LEARNERS.items() if type(learner) is kind), learner.title)
+    changed = [
+        f"{key}={getattr(learner, key)}"
+        for key, setting in settings_of(type(learner)).items()
+        if getattr(learner, key) != setting.default
+    ]
+    return f"{name}:{','.join(changed)}".removesuffix(":")
+
+
+def make_grid(description: str) -> tuple[Learner, dict[str, list[Any]]]:
+    """A learner and the settings that have several values, from text such as "arow:r=0.1|1|10,passes=2"."""
     name, _, rest = description.partition(":")
     name = name.strip().lower()
     by_class_name = {kind.__name__.lower(): kind for kind in LEARNERS.values()}
@@ -43,8 +63,9 @@ def make_learner(description: str) -> Learner:
         key = key.strip().replace("-", "_")
         if key not in settings:
             raise ValueError(f"{name} has no setting {key!r}; it has {', '.join(settings)}")
-        values[key] = parse_setting(settings[key], text)
-    return kind(**values)
+        values[key] = list(dict.fromkeys(parse_setting(settings[key], one) for one in re.split("[|/]", text)))
+    fixed = {key: options[0] for key, options in values.items() if len(options) == 1}
+    return kind(**fixed), {key: options for key, options in values.items() if key not in fixed}
 
 
 def parse_setting(setting: param.Parameter, text: str) -> Any:

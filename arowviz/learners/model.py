@@ -1,7 +1,7 @@
 """What a learner has learned, apart from its hyperparameters and from names."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,6 +13,8 @@ class Model(ABC):
     """Arrays over feature columns and class codes. A checkpoint is a copy of one."""
 
     has_weights = True  # whether `means` has an answer
+    has_variances = False  # whether it has `variances`, shaped like `means`
+    left_in_pass = 1 << 62  # the rounds after which it may finish
     finished = False  # set at the end of a pass, if no other is to follow
 
     @abstractmethod
@@ -33,6 +35,10 @@ class Model(ABC):
 
         A model that would grow past its limit raises before it changes.
         """
+
+    def state(self) -> dict[str, Any]:
+        """Numbers, text and arrays that, with the learner's settings, are all there is to it."""
+        raise NotImplementedError
 
     def means(self, columns: np.ndarray) -> np.ndarray:
         """Weights by column and weight vector; column -1 is the intercept."""

@@ -20,11 +20,10 @@ from arowviz.learners.gaussian.kernels.rules import AROWRule
 from arowviz.runs.comparators import COMPARATORS, comparator_weights
 from arowviz.runs.constraints import Constraints, has_bound
 from arowviz.runs.kernels.certificate import certificate_steps
+from arowviz.runs.tape import Tape
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from arowviz.runs.run import Run
 
 THEOREM, CERTIFICATE = "Theorem 2", "certificate"
 
@@ -48,9 +47,11 @@ class Bound:
         return table
 
 
-def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
+def mistake_bound(run: Tape, u: Any = None, scale: float = 1.0) -> Bound:
     if not has_bound(run):
         raise ValueError(f"{run.final.title} has no mistake bound here; AROW and its baselines do")
+    if run.forgotten.rounds:
+        raise ValueError(f"the bound needs every round, and those before {run.forgotten.rounds + 1:,} are gone")
     if not (isinstance(scale, Real) and math.isfinite(scale)):
         raise ValueError(f"scale must be a finite number, not {scale!r}")
     learner: Any = run.final
@@ -66,6 +67,12 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
         total[0], total[1:][active] = start, steps
         return np.cumsum(total, out=total)
 
+    first = run.phases[0]
+    steady = not len(run.batch.importance) and all(
+        p.params == first.params and len(p.classes) == len(first.classes) for p in run.phases
+    )
+    if isinstance(model, Dual) and not steady:
+        raise ValueError("the kernel form has no bound once its r or its classes have changed")
     if isinstance(model, Dual) and isinstance(u, str) and u == "final":
         margins, square = scale * constraints.margins(model), scale**2 * model.squared_length(r)
     else:
@@ -74,8 +81,7 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
 
     mistakes, updates = running(mistake[active]), running(~mistake[active])
     sums = None
-    unweighted = not len(run.batch.importance)
-    if theorem := unweighted and isinstance(learner.rule(), AROWRule) and isinstance(model, Full | Dual):
+    if theorem := steady and isinstance(learner.rule(), AROWRule) and isinstance(model, Full | Dual):
         variance, loss = run.rounds["variance"][active], 1 - run.rounds["margin"][active]
         norm, log_det = running(margins**2, r * square), running(np.log1p(variance / r))
         potential, reached = log_det + updates, running(1 - r * loss**2 / (variance + r)).clip(min=0)
@@ -102,10 +108,12 @@ def mistake_bound(run: "Run", u: Any = None, scale: float = 1.0) -> Bound:
         "potential": potential,
     }
     name = COMPARATORS[u] if isinstance(u, str) else "Your weights"
+    if run.planned is None and name == COMPARATORS["final"]:
+        name = f"Mean at round {len(run):,}"
     return Bound(THEOREM if theorem else CERTIFICATE, name, r, math.sqrt(square), columns | gaps, product, sums)
 
 
-def roots_against_r(run: "Run", bound: Bound, r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def roots_against_r(run: Tape, bound: Bound, r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The two square roots after the last round, for each of `r`, with the update rounds and u held fixed."""
     model, last = run.final.model_, {name: column[-1] for name, column in bound.columns.items()}
     norm = last["norm"] + (r - bound.r) * bound.length**2

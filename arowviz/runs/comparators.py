@@ -5,7 +5,7 @@ is chosen for what it means.
 """
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,22 +14,20 @@ from arowviz.learners.gaussian.forms import Linear
 from arowviz.learners.gaussian.kernel_form import Dual
 from arowviz.learners.gaussian.kernels.dual import LINEAR
 from arowviz.runs.constraints import Constraints
-
-if TYPE_CHECKING:
-    from arowviz.runs.run import Run
+from arowviz.runs.tape import Tape
 
 COMPARATORS = {"final": "Final mean", "true": "True weights", "svm": "Batch SVM", "corollary": "Corollary's optimum"}
 WHITENED_WEIGHTS = 2000  # up to here, the corollary's search is preconditioned with a full factor
 
 
-def available(run: "Run") -> list[str]:
+def available(run: Tape) -> list[str]:
     model = run.final.model_
     if isinstance(model, Dual) and model.shape.kind != LINEAR:
         return ["final"]
     return [name for name in COMPARATORS if name != "true" or run.data.true_weights is not None]
 
 
-def comparator_weights(run: "Run", u: Any, r: float) -> np.ndarray:
+def comparator_weights(run: Tape, u: Any, r: float) -> np.ndarray:
     """The comparator by slot (the intercept first) and weight vector."""
     model = run.final.model_
     if available(run) == ["final"]:
@@ -47,7 +45,7 @@ def comparator_weights(run: "Run", u: Any, r: float) -> np.ndarray:
     return _svm(run) if u == "svm" else corollary(run, r)[0].reshape(-1, model.task.vectors)
 
 
-def _from_coefficients(run: "Run", u: Any) -> np.ndarray:
+def _from_coefficients(run: Tape, u: Any) -> np.ndarray:
     task, width = run.final.model_.task, run.data.n_features
     weights = np.atleast_2d(np.asarray(u, np.float64))
     if weights.shape not in {(task.vectors, width), (task.vectors, width + int(task.bias))}:
@@ -59,7 +57,7 @@ def _from_coefficients(run: "Run", u: Any) -> np.ndarray:
     return np.ascontiguousarray(np.hstack((intercept, weights[:, :width])).T)
 
 
-def _svm(run: "Run") -> np.ndarray:
+def _svm(run: Tape) -> np.ndarray:
     """The hinge-loss SVM at C = 1 on the labels as the learner saw them."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
@@ -74,7 +72,7 @@ def _svm(run: "Run") -> np.ndarray:
     return _from_coefficients(run, np.column_stack((svm.coef_, svm.intercept_)) if task.bias else svm.coef_)
 
 
-def corollary(run: "Run", r: float) -> tuple[np.ndarray, float]:
+def corollary(run: Tape, r: float) -> tuple[np.ndarray, float]:
     """The minimiser and minimum of the bound that takes its terms over all rounds, updates or not.
 
     That bound is G + √(aL) if a ≤ 4L, and G + a/4 + L otherwise. It is convex in u.

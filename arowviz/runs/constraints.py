@@ -1,27 +1,23 @@
 """A run's rounds as the linear constraints that its mistake bound is about."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy import sparse
 
 from arowviz.learners.gaussian.forms import Gaussian
 from arowviz.learners.gaussian.learner import RuleClassifier
-
-if TYPE_CHECKING:
-    from arowviz.runs.run import Run
+from arowviz.runs.tape import Tape
 
 CELLS_AT_ONCE = 1 << 22
 
 
-def has_bound(run: "Run") -> bool:
+def has_bound(run: Tape) -> bool:
     return isinstance(run.final, RuleClassifier)
 
 
 class Constraints:
     """Round t asks that the sum over j of `signs[t, j]` times vector `vectors[t, j]`'s score be at least 1."""
 
-    def __init__(self, run: "Run", chosen: np.ndarray | slice) -> None:
+    def __init__(self, run: Tape, chosen: np.ndarray | slice) -> None:
         self.run, self.model, self.order = run, run.final.model_, run.rows[chosen]
         labels = run.labels[chosen]
         if self.model.task.vectors == 1:

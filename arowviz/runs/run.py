@@ -1,143 +1,115 @@
-"""Every round of one learner on one stream."""
+"""Every round of one learner on one stream, and the questions that can be put to it."""
 
 import html
-from functools import cached_property
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from arowviz.data.dataset import Dataset
-from arowviz.data.labels import decode
-from arowviz.data.order import Shuffle, check_seed, choose_order, stretches
+from arowviz.data.labels import as_labels
+from arowviz.data.matrix import checked_row
+from arowviz.data.order import Shuffle
 from arowviz.errors import Progress
-from arowviz.learners.base import Learner
-from arowviz.learners.classifier import Classifier
+from arowviz.learners.base import Learner, as_dataset
+from arowviz.learners.gaussian.own_rule import Rule
+from arowviz.learners.outside import as_learner
+from arowviz.runs import features, report, storage
 from arowviz.runs.bound import mistake_bound
-from arowviz.runs.checkpoints import Checkpoints
-from arowviz.words import count, number, percent
+from arowviz.runs.breakpoints import Breakpoint, disagreeing, hits, nearest
+from arowviz.runs.explain import explain
+from arowviz.runs.explanation import Explanation
+from arowviz.runs.live import MEMORY_BYTES, Head
+from arowviz.runs.recording import KEEP, blank, forked, played
+from arowviz.runs.replay import Replay
+from arowviz.runs.tape import Stream, Tape
+from arowviz.saving import PathLike, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-class Stream(NamedTuple):
-    """Data, and how it is presented."""
-
-    data: Dataset
-    shuffle: Shuffle
-    seed: int
-    noise: float
+MOST_WAITING = 512
 
 
 class Run:
     """Made by `record`. Rounds are numbered from 1, and round 0 is the untrained state.
 
-    A run keeps a few numbers a round and some checkpoints. Any other state is replayed from those.
+    One thread may extend a run while others read it.
     """
 
-    def __init__(self, learner: Learner, stream: Stream, test: Dataset | None, progress: Progress | None) -> None:
-        # The flips get a generator of their own, since the seed alone may also have made the data.
-        data = stream.data.with_noise(stream.noise, np.random.default_rng([check_seed(stream.seed), 1]))
-        self.stream, self.data, self.test = stream, data, test
-        self.order, self.notes = choose_order(data, stream.shuffle, stream.seed)
-        self.final = learner.untrained()  # never handed out, so that the run cannot be changed
-        self.batch = self.final.begin(data)
-        self.notes += self.final.notes_
-        self.checkpoints = Checkpoints(self.final.model_, data.X.nnz / max(len(data), 1), learner.passes * len(data))
-        self.stretch = self.final.stretch_length(data)
-        self.rounds = self._record(progress)  # one record a round, of the learner's `trace_dtype`
+    def __init__(self, tape: Tape, memory: int = MEMORY_BYTES) -> None:
+        self._tape, self._memory = tape, memory
+        self._head: Head | None = None
+        self._waiting: list[tuple[dict[Any, float], Any]] = []  # single rows, which are cheaper to play together
+        self._known = set(tape.final.classes_.tolist())
+        self._lock = threading.RLock()
+        self._kept: dict[str, Any] = {}
+        self.watchers: tuple[Callable[[], object], ...] = ()  # each is called, on the learning thread, as the run grows
 
-    def _record(self, progress: Progress | None) -> np.ndarray:
-        learner, most, t = self.final, self.final.passes * len(self.data), 0
-        rounds = np.empty(most, learner.trace_dtype)
-        while t < most and not learner.model_.finished:
-            due = self.checkpoints.rounds[-1] + self.checkpoints.spacing(learner.model_)
-            rows = next(stretches(self.order, t, most, min(self.stretch, due - t) if due > t else self.stretch))
-            learner.learn(self.batch, rows, rounds[t:])
-            t += len(rows)
-            self.checkpoints.offer(t, learner.model_)
-            if progress:
-                progress(t / most)
-        return rounds[:t]
+    @property
+    def tape(self) -> Tape:
+        """What has been recorded up to now."""
+        with self._lock:
+            if self._head is not None:
+                self._catch_up()
+                self._tape = self._head.tape()
+            return self._tape
 
     def __len__(self) -> int:
-        return len(self.rounds)
+        with self._lock:
+            recorded = self._tape.forgotten.rounds + len(self._tape) if self._head is None else len(self._head)
+            return recorded + len(self._waiting)
 
-    @cached_property
+    @property
+    def first_round(self) -> int:
+        """1, unless an endless stream has forgotten its oldest rounds."""
+        return self.tape.forgotten.rounds + 1
+
+    @property
+    def data(self) -> Dataset:
+        """The rows, with the labels that the learner saw."""
+        return self.tape.data
+
+    @property
+    def notes(self) -> list[str]:
+        """What each "auto" became, and why."""
+        return list(self.tape.notes)
+
+    @property
+    def stopped(self) -> str:
+        """Why the run ended early, if it did."""
+        return self.tape.stopped
+
+    @property
     def learner(self) -> Learner:
         """The learner after the last round."""
-        return self.at(len(self))
+        with self._lock:
+            self._catch_up()
+            final = self._tape.final if self._head is None else self._head.learner
+            return self._once("learner", lambda: final.with_model(final.model_.copy()))
 
     def at(self, t: int) -> Learner:
         """An independent learner that has played rounds 1 to `t`."""
-        self.check_round(t, first=0)
-        start, model = self.checkpoint_before(t)
-        learner = self.final.with_model(model.copy())
-        self.replay(learner, start, t)
-        return learner
+        tape = self.tape
+        return tape.at(tape.local(t, first=0))
 
-    def checkpoint_before(self, t: int) -> tuple[int, Any]:
-        return (t, self.final.model_) if t == len(self) else self.checkpoints.before(t)
-
-    def replay(self, learner: Learner, start: int, stop: int) -> None:
-        """Take a learner that has played `start` rounds on to `stop`."""
-        scratch = np.empty(min(self.stretch, stop - start), learner.trace_dtype)
-        for rows in stretches(self.order, start, stop, self.stretch):
-            learner.learn(self.batch, rows, scratch)
-
-    def check_round(self, t: int, first: int = 1) -> None:
-        if not isinstance(t, Integral) or not first <= t <= len(self):
-            raise IndexError(f"the round must be a whole number from {first} to {len(self):,}, not {t!r}")
-
-    def row(self, t: int) -> int:
-        """The row of the data in round `t`."""
-        return int(self.order[(t - 1) % len(self.order)])
-
-    @cached_property
-    def rows(self) -> np.ndarray:
-        """The row of the data in each round."""
-        return self.order if len(self) == len(self.order) else np.resize(self.order, len(self))
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        """Each round's label, as its place in the learner's classes."""
-        return self.final.codes_of(self.data)[self.rows]
-
-    @cached_property
+    @property
     def trace(self) -> "pd.DataFrame":
         """A row for each round. Prediction, margin and variance are those before the round's update."""
-        import pandas as pd
-
-        labels = self.data.y[self.rows]
-        columns: dict[str, Any] = {"row": self.rows.astype(np.int64), "label": labels}
-        if self.final.regression:
-            columns["prediction"] = labels.astype(np.float64) + self.rounds["margin"]
-            columns["error"] = self.rounds["margin"]
-        else:
-            columns["prediction"] = decode(self.rounds["prediction"], self.final.classes_)
-        columns |= {name: self.rounds[name] for name in self.final.trace_columns}
-        if self.data.clean_codes is not None:
-            columns["flipped"] = (self.data.clean_codes != self.data.codes)[self.rows]
-        return pd.DataFrame(columns, index=pd.RangeIndex(1, len(self) + 1, name="round"))
+        return self._once("trace", lambda: report.trace(self.tape))
 
     def activations(self, t: int) -> "pd.DataFrame":
         """What each target made of round `t`'s row, before its label was known."""
-        import pandas as pd
+        tape = self.tape
+        return report.activations(tape, tape.local(t))
 
-        self.check_round(t)
-        learner = self.at(t - 1)
-        if not isinstance(learner, Classifier):
-            raise ValueError(f"{learner.title} predicts a number, so it has no targets")
-        found = learner.activations(self.batch, np.array([self.row(t)], np.uint32))
-        columns = {
-            "activation": found.activation[0],
-            "threshold": found.threshold,
-            "sigmoid": found.sigmoid[0],
-            "softmax": found.softmax[0],
-        }
-        table = pd.DataFrame(columns, index=pd.Index(learner.classes_, name="target", tupleize_cols=False))
-        return table[table["activation"] > -np.inf]
+    def explain(self, t: int) -> Explanation:
+        """Round `t`'s arithmetic, and each feature's part in it."""
+        tape = self.tape
+        t = tape.local(t)
+        return explain(tape, t, Replay(tape).at(t - 1), Replay(tape).at(t))
 
     def bound(self, u: Any = None, scale: float = 1.0) -> "pd.DataFrame":
         """The mistakes so far, an upper bound on them and its terms, after each round.
@@ -146,52 +118,176 @@ class Run:
         like `coef_`, with the intercept as an optional last column. `attrs["kind"]` is "Theorem 2"
         for AROW's full and kernel forms, and "certificate" wherever that theorem does not hold.
         """
-        return mistake_bound(self, u, scale).table()
+        return mistake_bound(self.tape, u, scale).table()
 
-    @cached_property
+    def errors(self, window: int = 100) -> "pd.DataFrame":
+        """The error rate so far and over the last `window` rounds; also against the clean labels, if known."""
+        return report.errors(self.tape, window)
+
+    @property
     def test_score(self) -> float | None:
         """The final accuracy (R² for regression) on the test data, if there is any."""
-        return None if self.test is None else self.final.score(self.test)
+        tape = self.tape
+        return None if tape.test is None else self._once("test score", lambda: tape.final.score(tape.test))
 
-    def summary(self) -> list[str]:
-        lines = [f"{self.final.title} on {self.data.summary()}", *self.data.notes, *self.notes]
-        rounds = count(len(self), "round")
-        if self.final.regression:
-            error = np.sqrt(np.mean(self.rounds["margin"] ** 2)) if len(self) else np.nan
-            lines.append(f"{rounds}, with a root mean squared error of {number(error)}")
-        else:
-            mistakes, updates = (int(self.rounds[name].sum()) for name in ("mistake", "update"))
-            share = percent(mistakes / max(len(self), 1))
-            lines.append(f"{rounds}, {count(mistakes, 'mistake')} ({share}), {count(updates, 'update')}")
-        if self.test is not None and self.test_score is not None:
-            score = f"R² {number(self.test_score)}" if self.final.regression else f"accuracy {self.test_score:.2%}"
-            lines.append(f"Test {score} on {count(len(self.test), 'row')} of {self.test.name}")
-        return lines
+    def test_curve(self) -> "pd.DataFrame":
+        """The error on the test data, at a sample of rounds."""
+        tape = self.tape
+        rounds, errors = report.held_out_error(tape)
+        return report.table({"error": errors}, rounds + tape.forgotten.rounds)
+
+    def find(self, kind: str = "mistake", name: Any = None, threshold: float | None = None) -> np.ndarray:
+        """The rounds with a "mistake", "update", "flipped label" or "confident mistake", those with the
+        "feature" or "label" `name`, or those on which the trace column `name` is "above" or "below" `threshold`.
+        """
+        tape = self.tape
+        return np.flatnonzero(hits(tape, Breakpoint(kind, name, threshold))) + tape.forgotten.rounds + 1
+
+    def next(self, t: int, *condition: Any, backwards: bool = False) -> int | None:
+        """The first round after `t`, or the last before it, that `find(*condition)` gives."""
+        return nearest(self.find(*condition), t, backwards)
+
+    def disagreements(self, other: "Run") -> np.ndarray:
+        """The rounds in which the two runs meet the same row and predict differently."""
+        tape = self.tape
+        return np.flatnonzero(disagreeing(tape, other.tape)) + tape.forgotten.rounds + 1
+
+    def features(self, t: int | None = None, search: str = "", target: Any = None) -> "pd.DataFrame":
+        """Weights and variances after round `t`, strongest first. With over two classes, those of `target`."""
+        tape = self.tape
+        return features.feature_table(tape, len(tape) if t is None else tape.local(t, first=0), search, target)
+
+    def weight_history(self, feature: Any, target: Any = None) -> "pd.DataFrame":
+        """One weight and its variance, at a sample of rounds."""
+        tape = self.tape
+        column, code = features.column_named(tape, feature), features.target_code(tape, target)
+        rounds, values = features.weight_history(tape, column, code)
+        return report.table({"weight": values[:, 0], "variance": values[:, 1]}, rounds + tape.forgotten.rounds)
+
+    def taught(self, feature: Any, target: Any = None, most: int = 1000) -> "pd.DataFrame":
+        """The first `most` updates on rows with `feature`, and its weight before and after each."""
+        tape = self.tape
+        column, code, replay = features.column_named(tape, feature), features.target_code(tape, target), Replay(tape)
+        rounds = features.teaching_rounds(tape, column, code)[:most]
+        before, after = np.reshape(
+            [features.weight_change(replay, t, column, code) for t in rounds.tolist()], (-1, 2)
+        ).T
+        columns = {"row": tape.rows[rounds - 1], "label": tape.y[rounds - 1], "before": before, "after": after}
+        return report.table(columns, rounds + tape.forgotten.rounds)
+
+    def fork(
+        self, t: int, label: Any = KEEP, drop: bool = False, *, progress: Progress | None = None, **params: Any
+    ) -> "Run":
+        """A new run that differs from round `t` on: its row has `label` or is dropped, and the learner has `params`."""
+        tape = self.tape
+        return _announced(Run(forked(tape, tape.local(t), label, drop, params, progress), self._memory))
+
+    def extend(self, X: Any, y: Any = None) -> None:
+        """Play more rounds, in the order given. Features and classes may be new."""
+        data = as_dataset(X, y) if isinstance(X, Dataset) else Dataset(X, y)  # a copy, since the run keeps it
+        with self._lock:
+            self._catch_up()
+            try:
+                self._play(data)
+            finally:
+                self._tell()
+
+    def learn_one(self, x: Mapping[Any, float], y: Any) -> None:
+        """Play one more round, on a row given as a dict from feature to value."""
+        row = checked_row(x)
+        with self._lock:
+            learner = self._tape.final
+            usual = (
+                isinstance(y, float) and np.isfinite(y)
+                if learner.regression
+                else isinstance(y, str | int | np.number) and y in self._known
+            )
+            if usual and self._head is not None and not self._tape.stopped:
+                self._waiting.append((row, y))
+                self._kept = {}
+                self._tell()
+                if len(self._waiting) >= MOST_WAITING:
+                    self._catch_up()
+            else:
+                self.extend([row], as_labels([y], 1))
+
+    def predict_one(self, x: Mapping[Any, float]) -> Any:
+        """What the learner would now predict, or None before any training."""
+        with self._lock:
+            self._catch_up()
+            return (
+                (self._tape.final if self._head is None else self._head.learner).predict_one(x) if len(self) else None
+            )
+
+    def save(self, path: PathLike) -> None:
+        """Write one file that `open_run` reads. A failure leaves any earlier file whole."""
+        with replacing(path) as file:
+            storage.write(self.tape, file)
+
+    def _tell(self) -> None:
+        for watcher in self.watchers:
+            watcher()
+
+    def _catch_up(self) -> None:
+        if self._waiting:
+            (rows, labels), self._waiting = zip(*self._waiting, strict=True), []
+            self._play(Dataset(rows, labels))
+
+    def _play(self, data: Dataset) -> None:
+        self._head, self._kept = Head(self._tape, self._memory) if self._head is None else self._head, {}
+        try:
+            self._head.extend(data)
+        except ValueError:
+            self._tape = self._head.tape()
+            raise
+        self._known = set(self._head.learner.classes_.tolist())
+
+    def _once(self, name: str, build: Any) -> Any:
+        kept = self._kept  # replaced when the run grows
+        if name not in kept:
+            kept[name] = build()
+        return kept[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Run, (self.tape, self._memory)
 
     def __repr__(self) -> str:
-        return "\n".join(self.summary())
+        return "\n".join(report.summary(self.tape, self.test_score))
 
     def _repr_html_(self) -> str:
-        first, *rest = map(html.escape, self.summary())
+        first, *rest = map(html.escape, report.summary(self.tape, self.test_score))
         return "<br>".join((f"<b>{first}</b>", *rest))
 
 
 def record(
-    learner: Learner,
-    data: Dataset,
+    learner: Any,
+    data: Dataset | None = None,
     shuffle: Shuffle = "auto",
     seed: int = 0,
     noise: float = 0.0,
     test: Dataset | None = None,
     progress: Progress | None = None,
+    memory: int = MEMORY_BYTES,
 ) -> Run:
-    """Train a fresh copy of `learner` on `data`, keeping every round.
+    """Train a fresh copy of `learner` on `data`, keeping every round. Without data, start a live stream.
 
     "auto" shuffles only rows that are grouped by label. `noise` is the share of training labels to
-    flip. `progress` is told the share done, and cancels by raising.
+    flip. `progress` is told the share done, and cancels by raising. `memory` is the bytes that
+    rows added later may take before the oldest rounds are forgotten.
     """
-    if not isinstance(learner, Learner):
-        raise TypeError(f"record takes a learner such as arowviz.AROW(), not {learner!r}")
-    if not isinstance(data, Dataset) or not isinstance(test, Dataset | None):
+    learner = as_learner(learner)
+    if not isinstance(data, Dataset | None) or not isinstance(test, Dataset | None):
         raise TypeError("record takes its rows as a Dataset: use arowviz.Dataset(X, y) or arowviz.load(path)")
-    return Run(learner, Stream(data, shuffle, seed, noise), test, progress)
+    stream = Stream(Dataset([], [], name="stream") if data is None else data, shuffle, seed, noise)
+    return _announced(Run(played(blank(learner, stream, test), progress), memory))
+
+
+def open_run(path: PathLike, rule: type[Rule] | None = None) -> Run:
+    """A run that `Run.save` wrote. The file holds no code, so a run of your own rule needs its class as `rule`."""
+    return Run(storage.read(path, rule))
+
+
+def _announced(run: Run) -> Run:
+    if run.stopped:
+        warnings.warn(run.stopped, RuntimeWarning, stacklevel=3)
+    return run

@@ -6,7 +6,7 @@ import numpy as np
 from bokeh import models
 
 from arowviz.frames.frame import Axis, Frame, Layer
-from arowviz.views.theme import FONT, colour
+from arowviz.frames.theme import FONT, colour, shaded_pixels
 
 _GLYPHS = {
     "line": (models.Line, ("line_color",)),
@@ -156,8 +156,5 @@ def _columns(layer: Layer, dark: bool) -> dict[str, Any]:
     if layer.kind != "image":
         return {key: column if key == "text" else np.asarray(column, np.float64) for key, column in layer.data.items()}
     data = dict(layer.data)
-    shares, tones = data.pop("shares"), (layer.tone, data.pop("opposite"))
-    palette = np.array([list(bytes.fromhex(colour(tone, dark)[1:] + "00")) for tone in tones], np.uint8)
-    pixels = palette[(shares < 0).astype(int)]
-    pixels[..., 3] = 255 * np.abs(shares)
+    pixels = shaded_pixels(data.pop("shares"), layer.tone, data.pop("opposite"), dark)
     return data | {"image": [pixels.view(np.uint32)[..., 0]]}

@@ -91,6 +91,6 @@ def seek():
     run = arowviz.record(arowviz.AROW(), data)
     rounds = np.random.default_rng(0).integers(len(run), size=20).tolist()
     ours = np.mean([seconds(lambda t=t: run.at(t)) for t in rounds])
-    peer = np.mean([seconds(lambda t=t: run.replay(run.at(0), 0, t)) for t in rounds])
+    peer = np.mean([seconds(lambda t=t: run.tape.replay(run.at(0), 0, t)) for t in rounds])
     job = "`run.at(t)`, random t, one million rounds"
     yield Result(job, f"{ours:.4f} s", f"training up to t, {peer:.3f} s", peer / ours, 20)

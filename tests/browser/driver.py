@@ -77,7 +77,7 @@ class Screen:
         return self.card(title).locator(f'[data-key="{label}"] b')
 
     def tab(self, name):
-        self.page.get_by_role("tab", name=name).click()
+        self.page.get_by_role("tab", name=name, exact=True).click()
 
     def type(self, label, text):
         box = self.page.get_by_role("textbox", name=label, exact=True).first
@@ -115,6 +115,22 @@ class Screen:
         while self.round <= t:
             expect(self.readout).not_to_have_text(self.readout.inner_text())
         self.pause()
+
+    def settle(self):
+        """Wait until nothing is being recorded or worked out."""
+        for _ in range(2):
+            self.page.wait_for_timeout(350)
+            expect(self.page.get_by_role("progressbar")).to_be_hidden(timeout=PATIENCE)
+            expect(self.page.get_by_text("Working…")).to_have_count(0, timeout=PATIENCE)
+
+    def menu(self, name, item):
+        self.button(name).click()
+        self.page.get_by_role("menuitem", name=item, exact=True).click()
+
+    def downloaded(self, click):
+        with self.page.expect_download(timeout=PATIENCE) as download:
+            click()
+        return download.value.path().read_bytes()
 
     def pause(self):
         self.button("Pause").click()

@@ -1,22 +1,30 @@
 """Every view draws, or says why not, for every kind of learner and data."""
 
+import json
+
 import numpy as np
 import pytest
+from river import naive_bayes
 from scipy import sparse
+from sklearn.linear_model import SGDClassifier
 
 import arowviz as av
-from arowviz.dashboard.tabs import TABS
 from arowviz.data.readers.snow import parse_snow
+from arowviz.frames.card import card_words
+from arowviz.frames.charts import CHARTS
 from arowviz.frames.scene import Scene, settled
 from arowviz.frames.sentence import describe, describe_row, timeline
+from tests.learners.test_your_own import MyPerceptron
+from tests.runs.test_live import arriving
 
-VIEWS = [kind for tab in TABS.values() for kind in tab.kinds]
 DATA = {
     "plane": lambda: av.synthetic("blobs", 150, 0.1),
     "three classes": lambda: av.synthetic("three", 1500, 0.1),
     "dense": lambda: av.synthetic("paper", 120),
     "sparse": lambda: av.synthetic("sparse", 150, classes=12, irrelevant=30),
     "many classes": lambda: av.synthetic("sparse", 100, classes=40, irrelevant=3),
+    "text": lambda: av.sample("is-are").take(range(60)),
+    "pictures": lambda: av.sample("digits").take(range(60)),
     "one row": lambda: av.Dataset([[1.0, 2.0]], ["<b>"]),
     "one feature": lambda: av.Dataset([[1], [-1], [0], [2]], [1, 0, 1, 1]),
     "empty rows": lambda: av.Dataset(sparse.csr_matrix((4, 3)), [0, 1, 0, 1]),
@@ -34,16 +42,17 @@ LEARNERS = [
 ]
 
 
-def draw_all(*runs):
+def draw_all(*runs, strict=True):
+    """Unless `strict`, a chart may turn a ValueError into a note."""
     scene = Scene(runs)
     for t in {0, 1, scene.total // 2, scene.total}:
         for zoom in (None, (scene.total // 2, scene.total)):
             moment = scene.at(t, zoom=zoom)
             assert describe_row(moment.focus, t) and describe(moment.focus, t)[1]
-            for kind in VIEWS:
-                view = kind.__new__(kind)  # the frame needs no figure
-                frame = settled(lambda view=view, moment=moment: view.frame(moment))
-                assert frame.note or frame.table or frame.layers, kind
+            for kind, chart in CHARTS.items():
+                frame = settled(lambda chart=chart, moment=moment: (chart.draw if strict else chart.frame)(moment))
+                assert frame.note or frame.table or frame.layers or frame.steps or frame.passage or frame.pictures, kind
+                assert json.dumps(card_words(frame), allow_nan=False) and (chart.plotted or not frame.x), kind
                 assert frame.note or frame.hint, kind
                 for axis in filter(None, (frame.x, frame.y)):
                     assert np.isfinite([axis.low, axis.high]).all() and axis.low < axis.high, kind
@@ -60,6 +69,21 @@ def test_classifier(learner, data):
 @pytest.mark.parametrize("data", ["line", "blobs", "paper"])
 def test_regression(data):
     draw_all(av.record(av.AROWRegressor(), av.synthetic(data, 50)))
+
+
+def test_outside_learners():
+    data, test = av.hold_out(av.synthetic("three", 100, 0.1), 0.3)
+    for learner in (MyPerceptron(), SGDClassifier(), naive_bayes.GaussianNB()):
+        draw_all(av.record(learner, data, test=test), av.record(av.AROW(), data))
+
+
+@pytest.mark.parametrize("learner", [av.AROW(), av.SNoW(), av.KernelAROW()], ids=repr)
+@pytest.mark.parametrize("memory", [10_000, 10**9])
+def test_live_streams_and_forks(learner, memory):
+    run = av.record(learner, memory=memory)
+    for x, y in zip(*arriving(), strict=True):
+        run.extend([x], [y])
+    draw_all(run, run.fork(80, drop=True), strict=memory > 10_000 and not isinstance(learner, av.KernelAROW))
 
 
 def test_runs_of_different_lengths_and_data():

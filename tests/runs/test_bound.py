@@ -67,8 +67,8 @@ def test_comparators_give_the_reference_values():
 
 def test_the_roots_move_in_opposite_ways_with_r():
     run = av.record(av.AROW(), av.synthetic("paper", 300))
-    bound = mistake_bound(run)
-    rising, falling = roots_against_r(run, bound, np.array([0.1, 1, 10]))
+    bound = mistake_bound(run.tape)
+    rising, falling = roots_against_r(run.tape, bound, np.array([0.1, 1, 10]))
     assert (np.diff(rising) > 0).all() and (np.diff(falling) < 0).all()
     assert rising[1] * falling[1] == pytest.approx(bound.product[-1])
 

@@ -50,7 +50,7 @@ def test_seeking_is_exact_in_every_snow_mode(settings, close_checkpoints):
 
 def test_replay_follows_any_path(close_checkpoints):
     run = av.record(av.SNoW(), av.synthetic("sparse", 200))
-    replay = Replay(run)
+    replay = Replay(run.tape)
     for t in (5, 6, 400, 399, 0, 200, 201, 38, 36):
         assert_same_learner(replay.at(t), run.at(t), run.data.X)
 

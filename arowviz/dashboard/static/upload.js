@@ -10,14 +10,15 @@ const encoded = (blob) =>
 
 export function render({ model }) {
   const root = document.createElement("div")
-  root.innerHTML = '<button class="drop"></button><input type="file" aria-label="Data file" hidden>'
+  root.innerHTML = '<button class="drop"></button><input type="file" hidden>'
   const [button, input] = root.children
+  input.ariaLabel = model.purpose
   let file = null, offset = 0
 
   function rest() {
     file = null
     input.value = ""
-    button.textContent = "Open or drop a file…"
+    button.textContent = model.prompt
   }
 
   async function sendChunk() {

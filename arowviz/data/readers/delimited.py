@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from arowviz.data.readers.source import as_utf8, whole_bytes
 from arowviz.data.tables.table import HEAD_ROWS, Table, find_start, text_column, tidy, title_notes
-from arowviz.errors import DataError, Progress
+from arowviz.errors import DataError, Progress, Unclear
 from arowviz.words import count
 
 SEPARATORS = "\t;,| "
@@ -22,7 +22,7 @@ HEAD_BYTES = 4 << 20
 MAX_COLUMNS = 100_000
 
 
-class NoColumns(DataError):
+class NoColumns(Unclear):
     """The text is not a table."""
 
 

@@ -34,21 +34,29 @@ class _Block:
     lines: int
 
 
-def read_libsvm(path: Path, progress: Progress | None = None) -> Dataset:
-    """Features are named by the ids in the file, and only ids that occur get a column."""
+def read_libsvm(path: Path, progress: Progress | None = None, most_blocks: float = math.inf) -> Iterator[Dataset]:
+    """The file in parts of `most_blocks`. Features are named by their ids, and only ids that occur get a column."""
     with ThreadPoolExecutor(THREADS) as pool:
-        blocks: list[_Block] = []
+        blocks, lines = list[_Block](), 0
         for parsed in _parse_ahead(pool, line_blocks(path, progress)):
             try:
                 blocks.append(parsed.result())
             except DataError as error:
-                line = sum(block.lines for block in blocks) + (error.line or 1)
-                raise DataError(error.cause, path.name, line) from None
-        if not any(len(block.labels) for block in blocks):
-            raise DataError("the file has no rows", path.name)
-        X, ids = _assemble(pool, blocks)
+                raise DataError(error.cause, path.name, lines + (error.line or 1)) from None
+            lines += blocks[-1].lines
+            if not len(blocks[-1].labels):
+                blocks.pop()
+            if len(blocks) >= most_blocks:
+                yield _dataset(pool, blocks, path.name)
+                blocks = []
+        if blocks:
+            yield _dataset(pool, blocks, path.name)
+
+
+def _dataset(pool: ThreadPoolExecutor, blocks: list[_Block], name: str) -> Dataset:
+    X, ids = _assemble(pool, blocks)
     y = whole_if_possible(np.concatenate([block.labels for block in blocks]))
-    return Dataset.unchecked(X, Vocabulary(ids), "named", y, path.name)
+    return Dataset.unchecked(X, Vocabulary(ids), "named", y, name)
 
 
 def _parse_ahead(pool: ThreadPoolExecutor, texts: Iterator[bytes]) -> Iterator[Future[_Block]]:

@@ -30,8 +30,8 @@ class _Parsed(NamedTuple):
 
 
 def read_named(path: Path, format: str, progress: Progress | None = None) -> Iterator[Dataset]:
-    """The file a block at a time, on one growing vocabulary. Repeats in a row add up."""
-    vocabulary, first_line = Vocabulary(), 1
+    """The file a block at a time. Repeats in a row add up."""
+    first_line = 1
     for block in line_blocks(path, progress):
         lines = pa.array(as_utf8(block, path.name).splitlines(), pa.binary()).cast(pa.string())
         filled = pc.not_equal(pc.ascii_trim_whitespace(lines), "")
@@ -43,7 +43,7 @@ def read_named(path: Path, format: str, progress: Progress | None = None) -> Ite
         except DataError as error:
             raise DataError(error.cause, path.name, int(line_numbers[(error.line or 1) - 1])) from None
         coded = parsed.names.dictionary_encode()
-        columns = vocabulary.add(coded.dictionary.to_pylist())[coded.indices.to_numpy()]
+        vocabulary, columns = Vocabulary(coded.dictionary.to_pylist()), coded.indices.to_numpy()
         X = sparse.csr_matrix((parsed.values, (parsed.owners, columns)), (len(line_numbers), len(vocabulary)))
         X.eliminate_zeros()
         if not np.isfinite(X.data).all():

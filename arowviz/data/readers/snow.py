@@ -13,7 +13,7 @@ from arowviz.data.readers.kernels import snow as kernels
 from arowviz.data.readers.source import line_blocks
 from arowviz.data.rows import Examples, Rows
 from arowviz.data.vocabulary import Vocabulary
-from arowviz.errors import DataError, Progress
+from arowviz.errors import DataError, Progress, Unclear
 
 _WORD = re.compile(rb"[^\s)]{0,30}")
 _FAULTS = {
@@ -39,16 +39,12 @@ def parse_targets(targets: str | Iterable[int]) -> np.ndarray:
     return np.array(sorted(ids))
 
 
-class TargetsUnclear(DataError):
-    """The user must say which ids are labels."""
-
-
 def _evident_targets(ids: np.ndarray, starts: np.ndarray, kinds: np.ndarray, name: str) -> np.ndarray:
     """The ids that open the examples, if they are few, run without a gap and occur nowhere else."""
     firsts = np.unique(ids[starts[:-1]])
     elsewhere = np.count_nonzero(np.isin(ids, firsts) & (kinds != kernels.CANDIDATE)) - len(starts[:-1])
     if elsewhere or not 2 <= len(firsts) <= min(len(starts) / 2, MAX_CLASSES) or np.ptp(firsts) >= len(firsts):
-        raise TargetsUnclear("a SNoW file does not mark its labels; give their ids as targets, such as 0-1", name)
+        raise Unclear("a SNoW file does not mark its labels; give their ids as targets, such as 0-1", name)
     return firsts
 
 

@@ -45,7 +45,7 @@ def numbers_or_nan(column: Any) -> np.ndarray:
 
 def typed_numbers(column: Any, decimal: str) -> np.ndarray:
     """Numbers as people type them, with `decimal` as the mark and any grouping, currency or percent sign."""
-    column = pc.replace_substring_regex(column, r"^\((.*)\)$", r"-\1")
+    column = pc.replace_substring_regex(column, r"^\((.*)\)$|^(.*\d)-$", r"-\1\2")
     column = pc.replace_substring_regex(column, r"(\d)[\p{Zs}'’](\d{3})", r"\1\2")
     column = pc.replace_substring_regex(pc.replace_substring(column, "−", "-"), r"\p{Zs}?[$€£%]\p{Zs}?|^'", "")
     grouping = "," if decimal == "." else "."

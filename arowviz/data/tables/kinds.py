@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from arowviz.data.tables import cells
 from arowviz.data.tables.table import LABEL_NAMES, TEXT_NAMES, Table, fold
-from arowviz.errors import DataError
+from arowviz.errors import DataError, Unclear
 from arowviz.words import listing, shorten
 
 MOST_NUMERIC_CLASSES = 30
@@ -153,12 +153,6 @@ def named(facts: list[Facts], wanted: str | int) -> Facts:
     raise DataError(cause, facts[0].table.file)
 
 
-class LabelUnclear(DataError):
-    """The user must choose the label among `columns`."""
-
-    columns: list[str]
-
-
 def choose_label(facts: list[Facts]) -> tuple[Facts, str]:
     """The label column, and the reason for thinking so."""
     table = facts[0].table
@@ -188,6 +182,6 @@ def choose_label(facts: list[Facts]) -> tuple[Facts, str]:
     if len(candidates) == 1:
         return candidates[0], "no other column holds a few classes"
     choices = [column.name for column in dict.fromkeys(ends + candidates or usable or facts)]
-    error = LabelUnclear(f"it is not clear which column is the label; name one of {listing(choices, 20)}", table.file)
+    error = Unclear(f"it is not clear which column is the label; name one of {listing(choices, 20)}", table.file)
     error.columns = list(dict.fromkeys(choices + [column.name for column in facts]))
     raise error

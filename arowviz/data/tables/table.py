@@ -21,7 +21,7 @@ LABEL_NAMES = (
     {"category", "outcome", "sentiment", "diagnosis", "species"},
 )
 TEXT_NAMES = {"text", "review", "sentence", "message", "body", "content", "comment", "document", "tweet"}
-_FIGURE = re.compile(r"[(+\-−]?[$€£]? ?[+\-−]?[.,]?\d[\d.,'\s]*([eE][+-]?\d+)? ?[%$€£)]?")
+_FIGURE = re.compile(r"[(+\-−]?[$€£]? ?[+\-−]?[.,]?\d[\d.,'\s]*([eE][+-]?\d+)? ?[%$€£)-]?")
 _TOTALS = {"total", "totals", "sum", "grand total", "total:"}
 
 

@@ -15,6 +15,7 @@ from arowviz.learners.gaussian.kernels.rules import AROWRule, LeastSquaresRule, 
 from arowviz.learners.gaussian.learner import RuleClassifier, SecondOrder
 from arowviz.words import listing, number
 
+AROW_STEP = "(1 − {m}) / ({v} + {r})"
 KERNELS = {"rbf": dual.RBF, "polynomial": dual.POLYNOMIAL, "linear": dual.LINEAR}
 
 
@@ -37,6 +38,8 @@ class AROW(SecondOrder, RuleClassifier):
 
     r = regularisation()
 
+    formula = AROW_STEP
+
     def rule(self) -> Rule:
         return AROWRule(float(self.r))
 
@@ -55,6 +58,7 @@ class KernelAROW(RuleClassifier):
     )
 
     title = "Kernel AROW"
+    formula = AROW_STEP
     weighs_rows = False
 
     def rule(self) -> Rule:
@@ -72,8 +76,11 @@ class KernelAROW(RuleClassifier):
                 notes.append(f"Gamma is {number(gamma)}: one over the features' total variance.")
             else:
                 notes.append("Gamma is 1: a stream cannot be scanned for its scale.")
+        return self._model("kernel", data.n_features, len(classes), gamma)
+
+    def _model(self, form: str, n_features: int, n_classes: int, gamma: float = 1.0) -> Gaussian:
         shape = dual.Kernel(KERNELS[self.kernel], float(gamma), int(self.degree))
-        return Dual(shape, int(self.max_stored), data.n_features, len(classes), self.fit_intercept)
+        return Dual(shape, int(self.max_stored), n_features, n_classes, self.fit_intercept)
 
 
 class AROWRegressor(SecondOrder):
@@ -82,6 +89,7 @@ class AROWRegressor(SecondOrder):
     r = regularisation()
 
     title = "AROW regressor"
+    formula = "−{m} / ({v} + {r})"
     regression = True
     trace_columns = ("update", "variance", "alpha", "beta")
 

@@ -6,7 +6,7 @@ from typing import Any
 import param
 
 from arowviz.learners.base import positive
-from arowviz.learners.gaussian.arow import regularisation
+from arowviz.learners.gaussian.arow import AROW_STEP, regularisation
 from arowviz.learners.gaussian.forms import Separate
 from arowviz.learners.gaussian.kernels import rules
 from arowviz.learners.gaussian.learner import RuleClassifier, SecondOrder
@@ -45,6 +45,11 @@ class PassiveAggressive(RuleClassifier):
     def title(self) -> str:
         return "PA" if self.variant == "hard" else f"PA-{self.variant}"
 
+    @property
+    def formula(self) -> str:
+        steps = {"hard": "(1 − {m}) / {v}", "I": "min({C}, (1 − {m}) / {v})", "II": "(1 − {m}) / ({v} + 1 / (2·{C}))"}
+        return steps[self.variant]
+
     def rule(self) -> rules.Rule:
         return rules.PassiveAggressiveRule(*_cap_and_slack(self.variant, self.C))
 
@@ -55,6 +60,7 @@ class SecondOrderPerceptron(SecondOrder, RuleClassifier):
     r = regularisation()
 
     title = "SOP"
+    formula = AROW_STEP
     projected = Separate
     weighs_rows = False
     # Its update jumps at a margin of zero, which symmetric rows reach up to rounding. Without

@@ -9,7 +9,7 @@ import numpy as np
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels import diagonal, full, separate
 from arowviz.learners.gaussian.kernels.rounds import Task
-from arowviz.learners.gaussian.kernels.rules import Rule
+from arowviz.learners.gaussian.kernels.rules import Rule, compiled_for
 from arowviz.learners.model import Model, with_room
 
 MAX_FULL_WEIGHTS = 10_000
@@ -42,6 +42,10 @@ class Gaussian(Model):
     @abstractmethod
     def scores(self, rows: Rows, order: np.ndarray) -> np.ndarray:
         """Rows by weight vectors."""
+
+    @abstractmethod
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up the `state()` of a model of the same shape."""
 
     def check_size(self, n_features: int, n_classes: int, intercept: bool) -> None:
         """Refuse a model that would not fit in memory."""
@@ -106,6 +110,10 @@ class Linear(Gaussian):
     def covariance(self, columns: np.ndarray, mix: np.ndarray, directions: np.ndarray) -> np.ndarray:
         """The covariance of `directions @ means(columns) @ mix`."""
 
+    @property
+    def has_variances(self) -> bool:  # type: ignore[override]
+        return self.form != "identity"
+
     def means(self, columns: np.ndarray) -> np.ndarray:
         return self.table[columns + 1, : self.task.vectors]
 
@@ -153,8 +161,17 @@ class Diagonal(Linear):
     def round_cost(self, row_length: float) -> float:
         return 20 + row_length * (3 + self.task.vectors / 2)
 
+    def state(self) -> dict[str, Any]:
+        means, variances = np.hsplit(self.table, 2)
+        return {"form": self.form, "means": means, "variances": variances}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._weights[:] = np.hstack((state["means"], state["variances"]))
+
     def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
-        return diagonal.learn(rule, self.task, self._weights, self.form == "diagonal-drop", *batch, order, trace)
+        return compiled_for(diagonal.learn, rule)(
+            rule, self.task, self._weights, self.form == "diagonal-drop", *batch, order, trace
+        )
 
     def variances(self, columns: np.ndarray) -> np.ndarray:
         return self.table[columns + 1, self.task.vectors :]
@@ -182,6 +199,13 @@ class Separate(Diagonal):
     """The diagonal second-order perceptron's form, whose scores discount the row's own large values."""
 
     c = 0.0
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"c": self.c}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self.c = float(state["c"])
 
     def learn(self, rule: Any, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         self.c = 1 / rule.r
@@ -226,7 +250,15 @@ class Full(Linear):
 
     def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         block = min(self._block, len(order), 8 + len(self.root) // 8) if self.task.vectors == 1 else 1
-        return full.learn(rule, self.task, self._mean, self.root, max(block, 1), *batch, order, trace)
+        return compiled_for(full.learn, rule)(
+            rule, self.task, self._mean, self.root, max(block, 1), *batch, order, trace
+        )
+
+    def state(self) -> dict[str, Any]:
+        return {"form": self.form, "means": self._mean, "root": self.root}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._mean[:], self.root[:] = state["means"], state["root"]
 
     def root_rows(self, columns: np.ndarray) -> np.ndarray:
         """The rows of the square root, by column and weight vector."""

@@ -1,10 +1,11 @@
 """A Gaussian over functions, held as its stored update rounds."""
 
 import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from arowviz.data.plain import require, to_rows
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.forms import Batch, Gaussian
 from arowviz.learners.gaussian.kernels import dual
@@ -47,6 +48,21 @@ class Dual(Gaussian):
         twin = copy.copy(self)
         twin._store = self.store
         return twin
+
+    def state(self) -> dict[str, Any]:
+        rows, rounds, factor, whitened = self.store
+        stored = {name: rounds[name] for name in dual.STORED.names or ()}
+        return {"form": self.form, "kernel": self.shape, "rows": rows, "factor": factor, "whitened": whitened, **stored}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        rows, (kind, gamma, degree) = to_rows(state["rows"], self.n_features), state["kernel"]
+        self.shape, self.size = dual.Kernel(int(kind), float(gamma), int(degree)), rows.n_rows
+        rounds = np.zeros(n := self.size, dual.STORED)
+        for name in dual.STORED.names or ():
+            rounds[name] = state[name]
+        require(n <= self.limit and np.isin([rounds["own"], rounds["rival"]], range(self.task.vectors)).all())
+        factor, whitened = state["factor"].reshape(n * (n + 1) // 2), state["whitened"].reshape(n)
+        self._store = dual.Store(rows, rounds, factor.astype(np.float64), whitened.astype(np.float64))
 
     def round_cost(self, row_length: float) -> float:
         return 1e6  # it grows with the store; checkpoints are free, so they may as well be close

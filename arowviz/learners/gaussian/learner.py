@@ -1,5 +1,8 @@
 """A scalar rule applied through a covariance form, as a learner."""
 
+import math
+import threading
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +15,7 @@ from arowviz.learners.base import Learner
 from arowviz.learners.classifier import Activations, Classifier, sigmoid
 from arowviz.learners.gaussian.forms import Batch, Diagonal, Full, Gaussian, Linear, vectors_for
 from arowviz.learners.gaussian.kernels.rules import Rule
+from arowviz.learners.gaussian.one_row import OneRow
 from arowviz.learners.model import TRACE_FIELDS
 
 AUTO_FULL_WEIGHTS = 256
@@ -25,10 +29,64 @@ class RuleLearner(Learner):
 
     trace_dtype = TRACE
     weighs_rows = True
+    settled = ("passes", "fit_intercept", "covariance", "kernel", "gamma", "degree", "max_stored")
     model_: Gaussian
 
     def rule(self) -> Rule:
         raise NotImplementedError
+
+    @property
+    def formula(self) -> str:
+        """The step alpha, with {m}, {v} and settings in braces, if it is short enough to show."""
+        return ""
+
+    @property
+    def has_constant(self) -> bool:
+        return self.fit_intercept
+
+    def learn_one(self, x: Mapping[Any, float], y: Any) -> None:
+        one, target = self._loaded(x), self._target(y)
+        if one is None or target is None:
+            return super().learn_one(x, y)
+        if unseen := list(dict.fromkeys(one.packed.unseen)):
+            self.grow(self.n_features_in_ + len(unseen), self.classes_)
+            self.vocabulary_.extend(unseen)
+            if not one.load(x):
+                return super().learn_one(x, y)
+        one.batch.labels[0] = target
+        return self.learn(one.batch, one.order, one.trace)
+
+    def predict_one(self, x: Mapping[Any, float]) -> Any:
+        one = self._loaded(x)
+        if one is None or len(self.classes_) < 2 * (not self.regression):
+            return super().predict_one(x)
+        scores = self.model_.scores(one.batch.rows, one.order)
+        if self.regression:
+            return scores.item()
+        return self.classes_.item(int(scores.item() > 0) if scores.size == 1 else int(scores.argmax()))
+
+    def _loaded(self, x: Mapping[Any, float]) -> OneRow | None:
+        """The row in buffers of this thread, or None if it needs the general path."""
+        vocabulary, one = self.__dict__.get("vocabulary_"), self.__dict__.get("_one_row")
+        if vocabulary is None:
+            return None
+        if one is None or one.packed.vocabulary is not vocabulary or one.thread != threading.get_ident():
+            one = self.__dict__["_one_row"] = OneRow(vocabulary, self.trace_dtype)
+        return one if one.load(x) else None
+
+    def _target(self, y: Any) -> float | None:
+        if self.regression:
+            return y if isinstance(y, float) and math.isfinite(y) else None
+        known = self.classes_.tolist() if isinstance(y, str | int | np.generic) and hasattr(self, "classes_") else []
+        return known.index(y) if y is not None and known and y in known else None
+
+    def _restored(self, state: dict[str, Any], n_features: int, n_classes: int) -> Gaussian:
+        model = self._model(state["form"], n_features, n_classes)
+        model.restore(state)
+        return model
+
+    def _model(self, form: str, n_features: int, n_classes: int) -> Gaussian:
+        return Diagonal("identity", n_features, n_classes, self.fit_intercept, self.regression)
 
     def scores(self, batch: Batch, rows: np.ndarray | None = None) -> np.ndarray:
         """Rows by weight vectors."""
@@ -36,7 +94,7 @@ class RuleLearner(Learner):
         return self.model_.scores(batch.rows, order)
 
     def _new_model(self, data: Dataset, classes: np.ndarray, whole: bool, notes: list[str]) -> Gaussian:
-        return Diagonal("identity", data.n_features, len(classes), self.fit_intercept, self.regression)
+        return self._model("identity", data.n_features, len(classes))
 
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
         importance = data.importance if self.weighs_rows and data.importance is not None else np.empty(0)
@@ -107,7 +165,10 @@ class SecondOrder(RuleLearner):
             else:
                 form, reason = "diagonal", f"there are {size:,} weights, more than {AUTO_FULL_WEIGHTS}"
             notes.append(f"Covariance is {form}: {reason}.")
-        shape = (data.n_features, len(classes), self.fit_intercept, self.regression)
+        return self._model(form, data.n_features, len(classes))
+
+    def _model(self, form: str, n_features: int, n_classes: int) -> Gaussian:
+        shape = (n_features, n_classes, self.fit_intercept, self.regression)
         if form == "full":
             return Full(self.block, *shape)
         return (self.projected if form == "diagonal" else Diagonal)(form, *shape)

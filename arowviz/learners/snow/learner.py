@@ -1,7 +1,7 @@
 """The Sparse Network of Winnows (Carlson, Cumby, Rosen and Roth, 1999)."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,47 @@ class SNoW(Settings):
 
     trace_dtype = np.dtype([*TRACE_FIELDS, ("promotions", "i4"), ("demotions", "i4"), ("new_links", "i4")])
     trace_columns = ("margin", "mistake", "update", "promotions", "demotions", "new_links")
+    settled = (
+        "passes",
+        "rule",
+        "initial_weight",
+        "targets",
+        "algorithms",
+        "fixed_feature",
+        "labels_as_features",
+        "conjunctions",
+        "gradient_descent",
+    )
     model_: Network
+
+    @property
+    def has_constant(self) -> bool:
+        return self.fixed_feature
+
+    def adjust(self, params: Mapping[str, Any]) -> None:
+        numbers = ("promotion", "demotion", "learning_rate", "threshold")
+        changed = {name: params[name] for name in numbers if params[name] != getattr(self, name)}
+        super().adjust(params)
+        self._check_bayes(self.model_.algorithms)
+        if changed:
+            self.model_.retune([dataclasses.replace(algorithm, **changed) for algorithm in self.model_.algorithms])
+
+    def skip_row(self) -> None:
+        network = self.model_
+        if network.scheduled:
+            passes, place = divmod(network.rounds, network.pass_length)
+            network.pass_length, network.rounds = network.pass_length - 1, network.rounds - passes
+            if place == network.pass_length > 0:
+                self._end_pass(first_pass=passes == 0)
+
+    def _restored(self, state: dict[str, Any], n_features: int, n_classes: int) -> Network:
+        return Network.restored(state, n_features, n_classes)
+
+    def _check_bayes(self, algorithms: Iterable[Algorithm]) -> None:
+        if any(algorithm.rule == "bayes" for algorithm in algorithms):
+            for name in ("discard", "constraint"):
+                if getattr(self, name) != "none":
+                    raise ValueError(f"naive Bayes cannot be trained with {name}={getattr(self, name)!r}")
 
     @property
     def coef_(self) -> np.ndarray:
@@ -97,10 +137,7 @@ class SNoW(Settings):
 
     def _new_model(self, data: Dataset, classes: np.ndarray, whole: bool, notes: list[str]) -> Network:
         algorithms = self.algorithms or self._own_algorithms(data, notes)
-        if any(algorithm.rule == "bayes" for algorithm in algorithms):
-            for name in ("discard", "constraint"):
-                if getattr(self, name) != "none":
-                    raise ValueError(f"naive Bayes cannot be trained with {name}={getattr(self, name)!r}")
+        self._check_bayes(algorithms)
         settled = [self._with_weight(algorithm, data, whole, notes) for algorithm in algorithms]
         network = Network(settled, data.n_features, len(classes), len(data) * whole)
         pairs = network.default_nodes(np.arange(len(classes)))
@@ -167,7 +204,7 @@ class SNoW(Settings):
             scheduled, stop = network.scheduled, len(rows)
             first_pass = scheduled and network.rounds < network.pass_length
             if scheduled:
-                stop = min(stop, played + network.pass_length - network.rounds % network.pass_length)
+                stop = min(stop, played + network.left_in_pass)
             if first_pass and self.discard != "none":
                 stop = min(stop, played + DISCARD_EVERY - network.rounds % DISCARD_EVERY)
             training = self._training(counting=first_pass or not scheduled, first_pass=first_pass)

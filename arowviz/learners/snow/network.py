@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from arowviz.data.plain import require
 from arowviz.learners.model import Model, with_room
 from arowviz.learners.snow.algorithm import RULES, Algorithm
 from arowviz.learners.snow.kernels import links as pool
@@ -14,6 +15,7 @@ from arowviz.learners.snow.kernels.layout import BAYES, NODE, PERCEPTRON, Batch,
 from arowviz.learners.snow.kernels.links import DISCARDED, ELIGIBLE, PENDING, Links
 
 MAX_POOL = 2**31 - 1
+_COUNTERS = ("pass_length", "rounds", "mistakes_before_pass", "finished", "single_target", "ids_from_file")
 
 
 class Network(Model):
@@ -36,6 +38,49 @@ class Network(Model):
     def scheduled(self) -> bool:
         """Whether passes remain. Otherwise the network learns incrementally."""
         return self.pass_length > 0 and not self.finished
+
+    @property
+    def left_in_pass(self) -> int:  # type: ignore[override]
+        return self.pass_length - self.rounds % self.pass_length if self.scheduled else Model.left_in_pass
+
+    def state(self) -> dict[str, Any]:
+        nodes = {name: self.nodes[name] for name in NODE.names or ()}
+        counters = {name: getattr(self, name) for name in _COUNTERS}
+        return {"algorithms": self.algorithms, "nodes": nodes, "links": self.in_use()._asdict(), **counters}
+
+    @classmethod
+    def restored(cls, state: dict[str, Any], n_features: int, n_classes: int) -> Self:
+        network = cls([Algorithm(**algorithm) for algorithm in state["algorithms"]], n_features, n_classes, 0)
+        for name in _COUNTERS:
+            setattr(network, name, type(getattr(network, name))(state[name]))
+        network.nodes = nodes = np.zeros(len(state["nodes"]["target"]), NODE)
+        for name in NODE.names or ():
+            nodes[name] = state["nodes"][name]
+        network.links = links = Links(
+            *(state["links"][name].astype(own.dtype) for name, own in network.links._asdict().items())
+        )
+        starts, sizes, rooms = links.directory.astype(np.int64).T
+        require(len(starts) == n_features + 1 and all(field.shape == (links.used.item(),) for field in links[2:]))
+        require(((starts >= 0) & (sizes >= pool.BY_NODE) & (sizes <= rooms) & (starts + rooms <= links.used)).all())
+        require((rooms[sizes == pool.BY_NODE] <= len(nodes)).all() and (len(nodes) or not network.single_target))
+        require(
+            ((links.node >= 0) & (links.node < len(nodes))).all() and np.isin(nodes["target"], range(n_classes)).all()
+        )
+        network._index_clouds()
+        return network
+
+    def retune(self, algorithms: Sequence[Algorithm]) -> None:
+        """Give the nodes new rates and thresholds."""
+        self.algorithms = tuple(algorithms)
+        for node in self.nodes:
+            self._tune(node)
+        self._index_clouds()
+
+    def _tune(self, node: Any) -> None:
+        algorithm = self.algorithms[node["algorithm"]]
+        node["rule"], node["initial_weight"] = RULES[algorithm.rule], algorithm.initial_weight or 0.0
+        node["promotion"] = algorithm.learning_rate if node["rule"] == PERCEPTRON else algorithm.promotion
+        node["demotion"], node["threshold"] = algorithm.demotion, algorithm.threshold
 
     @property
     def nbytes(self) -> int:
@@ -72,11 +117,8 @@ class Network(Model):
         counted = (self.nodes["positives"] + self.nodes["negatives"]).max(initial=0)
         nodes = np.zeros(len(pairs), NODE)
         for node, (target, index) in zip(nodes, pairs, strict=True):
-            algorithm = self.algorithms[index]
-            node["target"], node["algorithm"], node["rule"] = target, index, RULES[algorithm.rule]
-            node["promotion"] = algorithm.learning_rate if node["rule"] == PERCEPTRON else algorithm.promotion
-            node["demotion"], node["threshold"] = algorithm.demotion, algorithm.threshold
-            node["initial_weight"] = algorithm.initial_weight or 0.0
+            node["target"], node["algorithm"] = target, index
+            self._tune(node)
         nodes["confidence"], nodes["negatives"] = 1, counted
         self.nodes = np.concatenate((self.nodes, nodes), dtype=NODE)
         self._index_clouds()

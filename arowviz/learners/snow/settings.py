@@ -1,19 +1,12 @@
 """SNoW's hyperparameters. Each doc line ends with the original program's flag."""
 
-from typing import Any
-
-import numpy as np
 import param
 
-from arowviz.learners.base import positive
+from arowviz.learners.base import finite, positive
 from arowviz.learners.classifier import Classifier
 from arowviz.learners.snow.algorithm import Algorithm
 
 _USUAL = Algorithm()
-
-
-def _finite(default: float | None, doc: str, **options: Any) -> Any:
-    return param.Number(default=default, bounds=(-np.inf, np.inf), inclusive_bounds=(False, False), doc=doc, **options)
 
 
 class Settings(Classifier):
@@ -24,8 +17,8 @@ class Settings(Classifier):
     promotion = positive(_USUAL.promotion, "Winnow's factor on a missed positive, α (-W).")
     demotion = positive(_USUAL.demotion, "Winnow's factor on a false alarm, β (-W).")
     learning_rate = positive(_USUAL.learning_rate, "The Perceptron's step, η (-P).")
-    threshold = _finite(_USUAL.threshold, "The activation at which a node fires, θ (-W, -P).")
-    initial_weight = _finite(None, "A new link's weight. By default 3θ over the mean example length (-W, -P).")
+    threshold = finite(_USUAL.threshold, "The activation at which a node fires, θ (-W, -P).")
+    initial_weight = finite(None, "A new link's weight. By default 3θ over the mean example length (-W, -P).")
     targets = param.List(default=None, doc="The classes that get nodes. By default all (-W, -P, -B).")
     algorithms = param.List(
         default=None, item_type=Algorithm, doc="Algorithms to use in place of the seven settings above (-W, -P, -B)."
@@ -40,9 +33,9 @@ class Settings(Classifier):
     discard = param.Selector(
         objects=["none", "absolute", "relative"], doc="Drop light links, or each feature's lightest (-d)."
     )
-    discard_below = _finite(0.1, "For absolute discarding, the share of the initial weight (-d abs:k).")
-    separator = _finite(0.0, "Promote until the activation is this far above the threshold (-S p).")
-    separator_below = _finite(None, "Demote until it is this far below. By default the same (-S p,n).")
+    discard_below = finite(0.1, "For absolute discarding, the share of the initial weight (-d abs:k).")
+    separator = finite(0.0, "Promote until the activation is this far above the threshold (-S p).")
+    separator_below = finite(None, "Demote until it is this far below. By default the same (-S p,n).")
     threshold_relative = param.Boolean(default=False, doc="Size each update to reach the threshold (-t).")
     constraint = param.Selector(
         objects=["none", "ordered", "conservative"], doc="Train targets against each other, not the threshold (-O)."
@@ -51,6 +44,6 @@ class Settings(Classifier):
     fixed_feature = param.Boolean(default=True, doc="Add a constant feature to every example (-f).")
     labels_as_features = param.Boolean(default=False, doc="Let a target link to the other labels (-m -).")
     conjunctions = param.Boolean(default=False, doc="Add a feature for each pair of features (-g).")
-    smoothing = _finite(0.0, "What a feature without an eligible link costs a node at prediction (-w).")
-    bayes_smoothing = _finite(15.0, "The same for naive Bayes, in log units (-b).")
-    prediction_threshold = _finite(-1.0, "Withhold a prediction whose score leads by less than this (-p).")
+    smoothing = finite(0.0, "What a feature without an eligible link costs a node at prediction (-w).")
+    bayes_smoothing = finite(15.0, "The same for naive Bayes, in log units (-b).")
+    prediction_threshold = finite(-1.0, "Withhold a prediction whose score leads by less than this (-p).")

@@ -46,11 +46,27 @@ export function render({ model }) {
       </div>
       <div class="legend muted"></div>
     </div>
-    <div class="lines"></div>`
+    <div class="under">
+      <div class="lines"></div>
+      <div class="breakpoint">
+        <div>
+          <button aria-label="Previous match" title="Go to the previous one">${icon("back")}</button>
+          <select aria-label="Breakpoint"></select>
+          <button aria-label="Next match" title="Go to the next one">${icon("forward")}</button>
+          <label class="muted" title="Pause playback at the next one"><input type="checkbox">Pause there</label>
+        </div>
+        <div>
+          <input aria-label="Name" maxlength="1000"><select aria-label="Column"></select>
+          <input aria-label="Threshold" type="number" step="any" value="0"><span class="problem clip" role="status"></span>
+        </div>
+      </div>
+    </div>`
   const [start, back, play, forward, end, unzoom] = root.querySelectorAll("button")
   const [readout, row, speed, rate, timeline, strips, future, needle, legend, lines] = root.querySelectorAll(
-    ".readout, .row, input, .rate, .timeline, .timeline svg, .future, .needle, .legend, .lines",
+    ".readout, .row, [type=range], .rate, .timeline, .timeline svg, .future, .needle, .legend, .lines",
   )
+
+  const [previous, kind, next, until, name, column, threshold, problem] = root.querySelectorAll(".breakpoint :is(button, select, input, .problem)")
 
   let state, sent = model.answered, sentAt = 0, wanted = null, animation = null
   const fastest = () => Math.max(100, state.total / WHOLE_RUN_SECONDS)
@@ -66,7 +82,7 @@ export function render({ model }) {
     const waited = performance.now() - sentAt
     if (sent - model.answered < IN_FLIGHT || waited > LOST_AFTER) {
       if (wanted) send(...wanted)
-      else if (state.playing && waited > 250 / state.speed) send("frame")
+      else if (state.playing && waited > 250 / (state.slow ? 1 : state.speed)) send("frame")
       wanted = null
     }
     animation = wanted || state.playing ? requestAnimationFrame(pump) : null
@@ -95,9 +111,27 @@ export function render({ model }) {
     })
   }
 
+  function offer(select, options = {}) {
+    if (select.offered === (select.offered = JSON.stringify(options))) return
+    const chosen = select.value
+    select.replaceChildren(...Object.entries(options).map(([value, text]) => new Option(text, value, false, value === chosen)))
+  }
+
+  function drawBreakpoint() {
+    offer(kind, state.kinds)
+    offer(column, state.columns)
+    name.hidden = !["feature", "label"].includes(kind.value)
+    name.placeholder = kind.value
+    column.hidden = threshold.hidden = !["above", "below"].includes(kind.value)
+    write(problem, (problem.title = state.problem))
+  }
+
+  const condition = () => [kind.value, column.hidden ? name.value : column.value, threshold.valueAsNumber || 0]
+
   function draw() {
     state = JSON.parse(model.state)
-    const share = state.round / (state.total || 1), mode = state.playing ? "Pause" : "Play"
+    const share = (state.round - state.first) / (state.total - state.first || 1), mode = state.playing || state.following ? "Pause" : "Play"
+    drawBreakpoint()
     if (play.ariaLabel !== mode) play.innerHTML = icon(mode.toLowerCase()) + (play.ariaLabel = mode)
     play.disabled = !state.total
     write(readout, `Round ${whole(state.round)} of ${whole(state.total)}`)
@@ -107,6 +141,7 @@ export function render({ model }) {
     if (!speed.matches(":active")) speed.value = Math.log(state.speed) / Math.log(fastest())
     unzoom.hidden = !state.zoom
     if (state.zoom) write(unzoom, `Rounds ${whole(state.zoom[0] + 1)}–${whole(state.zoom[1])} ✕`)
+    timeline.ariaValueMin = state.first
     timeline.ariaValueMax = state.total
     timeline.ariaValueNow = state.round
     future.style.transform = `scaleX(${1 - share})`
@@ -124,7 +159,7 @@ export function render({ model }) {
 
   function drag(event) {
     const box = timeline.getBoundingClientRect()
-    soon("seek", ((event.clientX - box.left) / box.width) * state.total)
+    soon("seek", state.first + ((event.clientX - box.left) / box.width) * (state.total - state.first))
   }
 
   function onKey(event) {
@@ -136,8 +171,10 @@ export function render({ model }) {
       ArrowRight: ["step", stride],
       ArrowUp: ["speed", Math.min(2 * state.speed, fastest())],
       ArrowDown: ["speed", Math.round(state.speed / 2)],
-      Home: ["step", -state.total],
-      End: ["step", state.total],
+      Home: ["go", 0],
+      End: ["go", Number.MAX_SAFE_INTEGER],
+      "]": ["next", condition()],
+      "[": ["previous", condition()],
       Escape: ["unzoom"],
     }[event.key]
     if (!request || typing || event.ctrlKey || event.metaKey || event.altKey) return
@@ -147,11 +184,18 @@ export function render({ model }) {
     else send(...request)
   }
 
-  start.onclick = () => send("step", -state.total)
+  start.onclick = () => send("go", 0)
   back.onclick = () => send("step", -1)
-  play.onclick = () => send("play", !state.playing)
+  play.onclick = () => send("play", !(state.playing || state.following))
   forward.onclick = () => send("step", 1)
-  end.onclick = () => send("step", state.total)
+  end.onclick = () => send("go", Number.MAX_SAFE_INTEGER)
+  previous.onclick = () => send("previous", condition())
+  next.onclick = () => send("next", condition())
+  name.onkeydown = ({ key }) => key === "Enter" && next.click()
+  root.querySelector(".breakpoint").onchange = () => {
+    drawBreakpoint()
+    send("until", until.checked ? condition() : null)
+  }
   unzoom.onclick = () => send("unzoom")
   speed.oninput = () => soon("speed", Math.round(Number((fastest() ** speed.value).toPrecision(2))))
   timeline.onpointerdown = (event) => {

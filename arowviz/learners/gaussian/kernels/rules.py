@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, Protocol
 
 from numba.extending import overload
 
+from arowviz.compiled import uncached
+
 PASSIVE = (0.0, 0.0)
 COLLAPSED = 1e-150  # CW shrinks variances without limit on noisy labels; squares of less would underflow
 
@@ -25,6 +27,11 @@ def apply_rule(self: Rule, margin: float, variance: float) -> tuple[float, float
 @overload(apply_rule, strict=False, jit_options={"error_model": "numpy", "forceinline": True})
 def _compile_rule(self: Any, margin: Any, variance: Any) -> Callable[..., tuple[float, float]]:
     return self.instance_class.step
+
+
+def compiled_for(loop: Any, rule: Rule) -> Any:
+    """The loop for one of these rules. A user's rule may be edited at any time, so its loops are not cached on disk."""
+    return loop if type(rule).__module__ == __name__ else uncached(loop)
 
 
 class AROWRule(NamedTuple):

@@ -58,19 +58,23 @@ function drawTable(parent, { headings, rows, lead, foot, width }) {
   const cells = rows[0]?.cells.length ?? 0
   const headed = headings.length > 0 && rows.length > 0
   grid.classList.toggle("headed", headed)
-  grid.style.gridTemplateColumns = bars ? `min(${width}ch, 38%) minmax(0, 1fr) repeat(${cells}, 50px)` : "minmax(0, 1fr) auto"
+  grid.style.gridTemplateColumns = bars ? `min(${width}ch, ${width > 30 ? 55 : 38}%) minmax(0, 1fr) repeat(${cells}, 50px)` : `minmax(0, 1fr) repeat(${cells}, auto)`
+  grid.classList.toggle("plain", !bars)
   const track = '<div class="track"><i class="zone"></i><i class="bar"></i><i class="tick"></i></div>'
   const label = '<div class="label"><span class="clip"></span><span class="mark"></span></div>'
   const markup = `<div class="row">${label}${bars ? track : ""}${'<div class="cell"></div>'.repeat(cells)}</div>`
   const [head, body] = grid.children
   children(head, headed ? headings.length : 0, '<div class="heading"></div>').forEach((heading, i) => {
-    heading.classList.toggle("cell", i > 1)
+    heading.classList.toggle("cell", i > Number(bars))
     write(heading, headings[i])
   })
   children(body, rows.length, markup).forEach((element, i) => {
     const row = rows[i]
     const [name, mark] = element.firstChild.children
-    write(name, row.label)
+    element.pick = row.pick
+    element.classList.toggle("pickable", Boolean(row.pick))
+    element.classList.toggle("chosen", row.chosen)
+    write(name, (name.title = row.label))
     write(mark, row.mark)
     element.querySelectorAll(".cell").forEach((cell, j) => write(cell, row.cells[j]))
     if (!bars) return
@@ -83,9 +87,48 @@ function drawTable(parent, { headings, rows, lead, foot, width }) {
   })
 }
 
-export function render({ model, view }) {
-  const card = document.createElement("section")
-  card.innerHTML = `
+function drawPassage(parent, pieces) {
+  children(parent, pieces.length, "<span></span>").forEach((span, i) => {
+    const [piece, share] = pieces[i]
+    write(span, piece)
+    span.style.background = share ? `color-mix(in srgb, var(--${share > 0 ? "class0" : "mistake"}) ${55 * Math.abs(share)}%, transparent)` : ""
+    span.className = share < 0 ? "against" : ""
+  })
+}
+
+function drawPictures(parent, pictures) {
+  const markup = '<figure><div><canvas></canvas></div><figcaption class="muted"></figcaption></figure>'
+  children(parent, pictures.length, markup).forEach((figure, i) => {
+    const [caption, lines, ...tones] = pictures[i], canvas = figure.querySelector("canvas")
+    const colours = tones.map((tone) => ((canvas.style.color = `var(--${tone})`), getComputedStyle(canvas).color))
+    canvas.width = canvas.height = lines.length
+    const context = canvas.getContext("2d")
+    lines.forEach((line, y) =>
+      line.forEach((share, x) => {
+        if (!share) return
+        context.fillStyle = colours[Number(share < 0)]
+        context.globalAlpha = Math.abs(share) / 100
+        context.fillRect(x, y, 1, 1)
+      }),
+    )
+    write(figure.lastChild, caption)
+  })
+}
+
+function drawSteps(parent, steps) {
+  children(parent, steps.length, '<div class="step"><b></b><span></span></div>').forEach((step, i) => {
+    const [heading, lines, current] = steps[i]
+    step.classList.toggle("current", current)
+    step.classList.toggle("muted", !lines.length)
+    write(step.firstChild, heading)
+    write(step.lastChild, lines.join("\n"))
+  })
+}
+
+/** A card that draws any frame's words. Its owner fills `plot`, and tells `fit` where the axes lie. */
+function makeCard() {
+  const element = document.createElement("section")
+  element.innerHTML = `
     <header><h2></h2><span class="subject muted clip"></span></header>
     <div class="hint muted clip"></div>
     <div class="keys"></div>
@@ -94,31 +137,25 @@ export function render({ model, view }) {
       <div class="over"><div class="curtain"></div><div class="place"><div class="ring"></div></div></div>
       <div class="table">
         <div class="lead"></div>
-        <div class="rows"><div class="row"></div><div class="row"></div></div>
+        <div class="rows"><div class="part"></div><div class="part"></div></div>
         <div class="foot muted"></div>
       </div>
+      <div class="passage"></div><div class="pictures"></div><div class="steps"></div>
       <div class="note muted"></div>
     </div>`
-  const [title, subject, hint, keys, plot, over, curtain, place, ring, table, note] =
-    card.querySelectorAll("h2, .subject, .hint, .keys, .plot, .over, .curtain, .place, .ring, .table, .note")
-
-  /** Lay the curtain and the ring over the part of the plot that lies inside its axes. */
-  function fit() {
-    const box = view.get_child_view(model.plot)?.frame?.bbox
-    if (box) over.style.cssText = `left: ${box.left}px; top: ${box.top}px; width: ${box.width}px; height: ${box.height}px`
-  }
-  if (model.plot) {
-    plot.append(model.get_child("plot"))
-    for (const size of ["inner_width", "inner_height"]) view.connect(model.plot.properties[size].change, fit)
-    model.on("after_layout", fit)
-  }
+  const [title, subject, hint, keys, plot, over, curtain, place, ring, table, passage, pictures, steps, note] = element.querySelectorAll(
+    "h2, .subject, .hint, .keys, .plot, .over, .curtain, .place, .ring, .table, .passage, .pictures, .steps, .note",
+  )
 
   // The legend keeps the greatest height it has had, so that changing values do not shake the plot.
   new ResizeObserver(() => (keys.style.minHeight = `${keys.offsetHeight}px`)).observe(keys)
 
-  function draw() {
-    const words = JSON.parse(model.words)
-    card.ariaLabel = words.title
+  function fit({ left, top, width, height }) {
+    over.style.cssText = `left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`
+  }
+
+  function draw(words) {
+    element.ariaLabel = words.title
     write(title, words.title)
     write(subject, words.subject)
     write(hint, (hint.title = words.hint))
@@ -126,7 +163,7 @@ export function render({ model, view }) {
     drawKeys(keys, words.keys)
     note.hidden = !words.note
     table.hidden = !words.table
-    plot.style.visibility = words.note || words.table ? "hidden" : ""
+    plot.style.visibility = words.plotted ? "" : "hidden"
     const [x, y, tone, size] = words.ring ?? [-1]
     curtain.hidden = words.curtain == null || words.curtain > 1
     curtain.style.transform = `translateX(${100 * Math.max(words.curtain, 0)}%)`
@@ -134,8 +171,10 @@ export function render({ model, view }) {
     place.style.transform = `translate(${100 * x}%, ${-100 * y}%)`
     ring.style.cssText = `color: var(--${tone}); width: ${size}px`
     if (words.table) drawTable(table, words.table)
+    for (const [parent, items, drawItems] of [[passage, words.passage, drawPassage], [pictures, words.pictures, drawPictures], [steps, words.steps, drawSteps]]) {
+      parent.hidden = !items.length
+      drawItems(parent, items)
+    }
   }
-  model.on("words", draw)
-  draw()
-  return card
+  return { element, plot, fit, draw }
 }

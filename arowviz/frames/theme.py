@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-STATIC = Path(__file__).parent / "static"
+import numpy as np
+
+STATIC = Path(__file__).parents[1] / "static"
 FONT = 'Inter, "Segoe UI", system-ui, -apple-system, "Helvetica Neue", Arial, sans-serif'
 
 # Classes follow Okabe and Ito's palette for colour-blind readers. Shape or dash backs every colour.
@@ -38,6 +40,14 @@ _VARIABLES = "".join(f"--{tone}: light-dark({light}, {dark});" for tone, (light,
 
 def colour(tone: str, dark: bool) -> str:
     return TONES[tone][dark]
+
+
+def shaded_pixels(shares: np.ndarray, tone: str, opposite: str, dark: bool) -> np.ndarray:
+    """RGBA bytes for shares from −1 to 1."""
+    palette = np.array([list(bytes.fromhex(colour(one, dark)[1:] + "00")) for one in (tone, opposite)], np.uint8)
+    pixels = palette[(shares < 0).astype(int)]
+    pixels[..., 3] = 255 * np.abs(shares)
+    return pixels
 
 
 def stylesheets(*files: Path) -> list[str]:

@@ -1,0 +1,1 @@
+"""Questions that take many runs: suspect labels, sweeps, and the papers' experiments."""

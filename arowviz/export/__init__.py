@@ -1,0 +1,1 @@
+"""Charts, tables, replays and reports as files."""
