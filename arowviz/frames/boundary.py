@@ -9,6 +9,7 @@ from arowviz.frames.frame import CLASS_SHAPES, Frame, Key, Layer, Ring, area, cl
 from arowviz.frames.plane import SAMPLE_ROWS, Plane, default_pair, is_dense, leads
 from arowviz.frames.row import current_row
 from arowviz.frames.scene import Moment, Track
+from arowviz.frames.selection import LAST_STAGE
 
 RECENT = 250  # rows on screen
 MOST_DIMENSIONS = 32
@@ -36,7 +37,8 @@ def on_plane(moment: Moment, plane: Plane) -> Frame:
         if other.run.final.regression or not other.shares_columns(track):
             continue
         grid = other.kept("grid", plane, lambda other=other: other.run.final.encode(plane.grid))  # type: ignore[misc]
-        ahead = leads(other.after(moment.t).activations(grid).decision)
+        learner = other.after(moment.t) if moment.chosen.stage == LAST_STAGE else other.before(moment.t)
+        ahead = leads(learner.activations(grid).decision)
         if other is track:
             regions = [plane.region(lead) for lead in ahead[: len(CLASS_SHAPES)]]
             layers = {f"region {code}": area(region, class_tone(code), 0.09) for code, region in enumerate(regions)}

@@ -151,7 +151,7 @@ def noise_by_setting(results: Results) -> Frame:
     if not len(runs):
         return Frame(note=WAITING)
     groups, levels, (factor, unit) = _grouped(runs, setting), results.sweep.noise, results.unit
-    errors, points = np.full((len(levels), len(groups)), np.nan), []
+    errors, points = np.full((len(levels), len(groups)), np.nan), list[Any]()
     for column, (_, group) in enumerate(groups):
         for level, same in group.groupby("noise"):
             errors[levels.index(level), column] = factor * same.test_error.mean()

@@ -4,7 +4,7 @@ import numpy as np
 
 from arowviz.frames.curves import over_rounds
 from arowviz.frames.frame import Axis, Bar, Frame, Key, Layer, Pick, Table, band, line, linear_axis, ring
-from arowviz.frames.row import doubling
+from arowviz.frames.row import doubling, label_width
 from arowviz.frames.scene import Moment, Track
 from arowviz.runs import features
 from arowviz.runs.replay import Replay

@@ -58,12 +58,16 @@ def reported(moment: Moment, place: int) -> Frame:
     return trace_column(moment, names[place]) if place < len(names) else Frame(note=NO_COVARIANCE)
 
 
+def usual_column(names: list[str]) -> str:
+    return "alpha" if "alpha" in names else names[-1]
+
+
 def trace_column(moment: Moment, name: str = "") -> Frame:
     track, title = moment.focus, name
     fields = {
         name: field for name, field in track.run.final.traced().items() if track.run.rounds.dtype[field].kind != "b"
     }
-    name = name or (moment.chosen.column if moment.chosen.column in fields else list(fields)[-1])
+    name = name or (moment.chosen.column if moment.chosen.column in fields else usual_column(list(fields)))
 
     def build() -> tuple[dict[str, Layer], Axis]:
         layers, values = each_round(track, fields[name], moment.window)

@@ -82,17 +82,15 @@ def columns(data: Dataset) -> Frame:
     )
 
 
-def first_rows(data: Dataset) -> Frame:
-    def words(row: int) -> str:
-        pairs = zip(*(part[:8].tolist() for part in data.rows.entries(row)), strict=True)
-        return (
-            ", ".join(f"{data.vocabulary[j]}: {number(value)}" for j, value in pairs)
-            if data.texts is None
-            else data.texts[row]
-        )
+def row_words(data: Dataset, row: int) -> str:
+    """The row's number, and its text or first values."""
+    pairs = zip(*(part[:12].tolist() for part in data.rows.entries(row)), strict=True)
+    words = (
+        ", ".join(f"{data.vocabulary[j]} = {number(v)}" for j, v in pairs) if data.texts is None else data.texts[row]
+    )
+    return f"{data.row_number(row):,}:  {' '.join(shorten(words, 200).split())}"
 
-    rows = [
-        Bar(f"{data.row_number(row)}  {shorten(words(row), 120)}", [shorten(data.y[row], 16)])
-        for row in range(min(len(data), 20))
-    ]
+
+def first_rows(data: Dataset) -> Frame:
+    rows = [Bar(row_words(data, row), [shorten(data.y[row], 16)]) for row in range(min(len(data), 20))]
     return Frame("", "As the learners get them, before any shuffling.", table=Table(["Row", "Label"], rows))

@@ -26,6 +26,12 @@ def doubling(values: np.ndarray) -> float:
     return 2.0 ** np.ceil(np.log2(np.nanmax(np.abs(values), initial=0) or 1))
 
 
+def label_width(track: Track) -> int:
+    """Room for the feature names, judged from a sample so that it holds still."""
+    columns = range(0, track.run.final.n_features_in_, 1 + track.run.final.n_features_in_ // 100)
+    return track.kept("label width", None, lambda: min(max([8, *(len(track.feature_name(j)) for j in columns)]), 20))
+
+
 def scaled_passage(passage: list[tuple[str, float]]) -> list[tuple[str, float]]:
     reach = max((abs(share) for _, share in passage), default=0) or 1
     return [(piece, share / reach) for piece, share in passage] or [("(no text)", 0)]
@@ -116,7 +122,14 @@ def shares(moment: Moment, title: str = "") -> Frame:
         )
         for i, name, pick in chosen
     ]
-    table = Table(["Feature", "", *map(str.title, names)], rows, -doubling(lengths), doubling(lengths), foot=foot)
+    table = Table(
+        ["Feature", "", *map(str.title, names)],
+        rows,
+        -doubling(lengths),
+        doubling(lengths),
+        foot=foot,
+        label_width=label_width(track),
+    )
     hint = (
         "Shares of the margin. Bars to the left argue against the label."
         if weighted and not regression
@@ -157,7 +170,11 @@ def weight_changes(moment: Moment) -> Frame:
         if several
         else "Each bar runs from the old weight to the new."
     )
-    return Frame(track.name, hint, table=Table(["Feature", "", "Before", "After"], rows, -reach, reach, foot=foot))
+    return Frame(
+        track.name,
+        hint,
+        table=Table(["Feature", "", "Before", "After"], rows, -reach, reach, foot=foot, label_width=label_width(track)),
+    )
 
 
 def decisions(moment: Moment) -> Frame:

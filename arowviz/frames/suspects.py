@@ -5,6 +5,7 @@ import numpy as np
 from arowviz.analysis.corrections import Corrections, Decision
 from arowviz.analysis.suspects import Verdicts
 from arowviz.frames.frame import Bar, Frame, Key, Pick, Picture, Table, area, line, linear_axis, ring
+from arowviz.frames.preview import row_words
 from arowviz.frames.row import MOST_ROWS, as_picture, doubling, row_picture, scaled_passage
 from arowviz.runs.explanation import shaded
 from arowviz.words import count, number, shorten
@@ -41,16 +42,13 @@ class Review:
         data, score, decided = self.verdicts.data, self.verdicts.score, self.corrections.by_row
         first, rows = self.place // PAGE * PAGE, []
         for place, row in enumerate(self.ranked[first : first + PAGE].tolist(), first):
-            words = "" if data.texts is None else f"  {shorten(data.texts[row], 160)}"
             cells = [
                 shorten(data.y[row], 14),
                 shorten(self.suggestion(row), 14),
                 number(score[row], 2),
                 _outcome(decided.get(row)),
             ]
-            rows.append(
-                Bar(f"{data.row_number(row):,}{words}", cells, pick=Pick("suspect", place), chosen=place == self.place)
-            )
+            rows.append(Bar(row_words(data, row), cells, pick=Pick("suspect", place), chosen=place == self.place))
         keys = [Key("outvoted", f"{np.count_nonzero(score > 0):,}"), Key("decided", f"{len(decided):,}")]
         foot = f"{first + 1:,} to {first + len(rows):,} of {count(len(data), 'row')}. N and P move down and up."
         table = Table(["Row", "Label", "Suggested", "Score", "Decision"], rows, foot=foot)

@@ -29,19 +29,25 @@ def chromium():
         yield playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
 
 
+def wait_for_server(process, url):
+    local = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(PATIENCE // 100):
+        assert process.poll() is None, "the server has stopped"
+        with contextlib.suppress(OSError), local.open(url):
+            return
+        time.sleep(0.1)
+
+
 @contextlib.contextmanager
-def server(*arguments, module="arowviz"):
+def server(*arguments, module="arowviz", stdin=None):
     """Run `python -m module arguments` on a free port, and give its address."""
     port = free_port()
     command = [sys.executable, "-m", module, *map(str, arguments), "--port", str(port)]
-    process = subprocess.Popen(command + ["--no-browser"] * (module == "arowviz"), stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command + ["--no-browser"] * (module == "arowviz"), stdin=stdin, stdout=subprocess.DEVNULL
+    )
     try:
-        local = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        for _ in range(PATIENCE // 100):
-            assert process.poll() is None, "the server has stopped"
-            with contextlib.suppress(OSError), local.open(f"http://127.0.0.1:{port}/static/js/bokeh.min.js"):
-                break
-            time.sleep(0.1)
+        wait_for_server(process, f"http://127.0.0.1:{port}/static/js/bokeh.min.js")
         yield f"http://localhost:{port}/"
     finally:
         process.terminate()
@@ -59,7 +65,7 @@ class Screen:
         if guard:
             page.route(lambda url: urlsplit(url).hostname not in ("localhost", "127.0.0.1", None), self._block)
         page.goto(url)
-        expect(self.button("Play")).to_be_enabled(timeout=PATIENCE)
+        expect(self.button("Play").or_(self.button("Pause"))).to_be_enabled(timeout=PATIENCE)
         self.alert = page.get_by_role("alert")
         self.readout = page.get_by_text(re.compile(r"^Round [\d,]+ of [\d,]+$"))
 
@@ -97,10 +103,10 @@ class Screen:
         self.page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.select_option(label=option)
+        self.page.get_by_role("combobox", name=re.compile(f"^{label}")).first.select_option(label=option)
 
     def upload(self, name, text):
-        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        file = {"name": name, "mimeType": "text/plain", "buffer": text if isinstance(text, bytes) else text.encode()}
         self.page.get_by_label("Data file").set_input_files(file)
 
     def click_plot(self, title, across, down):

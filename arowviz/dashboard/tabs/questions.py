@@ -5,6 +5,7 @@ from typing import Any
 from arowviz.dashboard import controls
 from arowviz.dashboard.tabs.tab import Tab
 from arowviz.frames.features import weighted_track
+from arowviz.frames.margin import usual_column
 from arowviz.frames.race import rival_of
 from arowviz.frames.selection import LAST_STAGE
 from arowviz.runs.report import trace_columns
@@ -33,7 +34,7 @@ class RoundTab(Tab):
 
 
 class FeaturesTab(Tab):
-    charts, layout = ("strongest", "least-certain", "weight", "teachers"), "two-tall"
+    charts, layout = ("strongest", "weight", "least-certain", "teachers"), "wide-second"
 
     def make_tools(self) -> list[Any]:
         self._shown: object = None
@@ -82,6 +83,8 @@ class RaceTab(Tab):
         ]
         self._labels.show(moment.chosen.clean, visible=focus.run.flipped is not None)
         self._rival.show(rival and rival.index, options=others, visible=rival is not None)
-        self._column.show(moment.chosen.column if moment.chosen.column in columns else columns[-1], options=columns)
+        self._column.show(
+            moment.chosen.column if moment.chosen.column in columns else usual_column(columns), options=columns
+        )
         for button in self._jumps:
             button.visible = rival is not None

@@ -50,7 +50,7 @@ export function render({ model }) {
       <div class="lines"></div>
       <div class="breakpoint">
         <div>
-          <button aria-label="Previous match" title="Go to the previous one">${icon("back")}</button>
+          <span class="muted">Find</span><button aria-label="Previous match" title="Go to the previous one">${icon("back")}</button>
           <select aria-label="Breakpoint"></select>
           <button aria-label="Next match" title="Go to the next one">${icon("forward")}</button>
           <label class="muted" title="Pause playback at the next one"><input type="checkbox">Pause there</label>
