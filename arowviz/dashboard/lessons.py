@@ -45,10 +45,9 @@ LESSONS = {
         "to lose: over the last thousand rounds it makes less than half of AROW's mistakes.",
     ),
     "Winnow among irrelevant features": Lesson(
-        "data=disjunction&rows=3000&noise=0&tab=Race&round=3000&speed=300&learner=snow:rule=winnow,promotion=2,demotion=0.5,"
-        "initial_weight=0.02,eligibility=1,passes=1&learner=perceptron",
+        "data=disjunction&rows=3000&noise=0&tab=Race&round=3000&speed=300&learner=snow:passes=1&learner=perceptron",
         "Five features decide the label and 200 say nothing. Winnow multiplies its weights, so the five soon outgrow "
-        "the rest. The Perceptron adds, and makes more mistakes before it has sorted them out.",
+        "the rest. The Perceptron adds, and makes over twice the mistakes while it sorts them out.",
     ),
     "How SNoW grows links": Lesson(
         "data=sparse&rows=1000&noise=0&learner=snow&tab=Targets&round=40&speed=50",

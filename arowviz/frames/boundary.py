@@ -57,7 +57,7 @@ def on_plane(moment: Moment, plane: Plane) -> Frame:
 def _rounds_on_screen(track: Track, t: int) -> tuple[np.ndarray, np.ndarray]:
     """The zero-based rounds played most recently, and those to come while there is room."""
     t = track.clamp(t)
-    return np.arange(max(0, t - RECENT), t), np.arange(t, min(RECENT, len(track.run.data)))
+    return np.arange(max(0, t - RECENT), t), np.arange(t, min(RECENT, len(track.run.data), len(track.run)))
 
 
 def scatter(track: Track, plane: Plane, t: int) -> tuple[dict[str, Layer], Ring | None, list[Key]]:

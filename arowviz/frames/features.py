@@ -40,17 +40,18 @@ def _largest(values: np.ndarray) -> np.ndarray:
 
 
 def chosen_column(track: Track, moment: Moment) -> int:
-    """The feature picked or, failing that, the one found that ends strongest."""
+    """The feature picked or, failing that, the one found that ends furthest from zero, in deviations if it has any."""
     chosen, code = moment.chosen, _code(track, moment)
     if chosen.feature is not None and (column := track.run.final.vocabulary_.get(chosen.feature)) is not None:
         return column
     if not len(columns := _found(track, chosen.search)):
         raise ValueError(f"no feature's name holds {shorten(chosen.search)!r}")
-    return track.slow(
-        "strongest",
-        (chosen.search, code),
-        lambda: int(columns[np.abs(features.weights(track.run.final, columns, code)[:, 0]).argmax()]),
-    )
+
+    def surest() -> int:
+        weights, variances = features.weights(track.run.final, columns, code).T
+        return int(columns[(weights**2 / np.nan_to_num(variances, nan=1).clip(min=1e-300)).argmax()])
+
+    return track.slow("surest", (chosen.search, code), surest)
 
 
 def _listing(moment: Moment, by_variance: bool) -> Frame:
@@ -82,6 +83,7 @@ def _listing(moment: Moment, by_variance: bool) -> Frame:
         -reach,
         reach,
         foot=f"and {rest:,} more" * bool(rest),
+        label_width=label_width(track),
     )
     hint = "Of the weights taught so far." if by_variance else "Click one to follow it."
     return Frame(_subject(track, code), hint + " Grey: one deviation." * track.has_covariance, table=table)

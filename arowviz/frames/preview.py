@@ -56,7 +56,11 @@ def balance(data: Dataset) -> Frame:
         foot=foot,
         label_width=2 + max((len(row.label) for row in rows), default=5),
     )
-    return Frame(count(len(sizes), "class", "classes"), "With two classes, the second is positive.", table=table)
+    return Frame(
+        count(len(sizes), "class", "classes"),
+        "The second class is the positive one." if len(sizes) == 2 else "The rows with each label.",
+        table=table,
+    )
 
 
 def columns(data: Dataset) -> Frame:
@@ -88,6 +92,7 @@ def row_words(data: Dataset, row: int) -> str:
     words = (
         ", ".join(f"{data.vocabulary[j]} = {number(v)}" for j, v in pairs) if data.texts is None else data.texts[row]
     )
+    words = "a picture" if data.picture_side else words
     return f"{data.row_number(row):,}:  {' '.join(shorten(words, 200).split())}"
 
 

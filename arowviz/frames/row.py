@@ -75,7 +75,7 @@ def current_row(moment: Moment) -> Frame:
     )
     if shown:
         sides = ("raises it", "lowers it") if track.run.final.regression else ("for the label", "against")
-        frame.keys += [Key(sides[0], "", "class0", "band"), Key(sides[1], "", "mistake", "band")]
+        frame.keys[2:] = [Key(sides[0], "", "class0", "band"), Key(sides[1], "", "mistake", "band")]
         frame.hint = "Stronger shading is a larger share of the margin."
     if side := data.picture_side:
         frame.pictures = [row_picture(data, found.row, side)]

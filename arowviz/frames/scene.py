@@ -77,7 +77,7 @@ class Track:
         if column < 0:
             return "intercept"
         name = self.run.final.vocabulary_[column]
-        return f"feature {name}" if name.isdigit() else shorten(name, width)
+        return f"feature {name}" if name.isdigit() and self.run.data.texts is None else shorten(name, width)
 
     def kept(self, name: str, key: Hashable, build: Callable[[], T]) -> T:
         """`build()`, which is called again only when `key` changes."""

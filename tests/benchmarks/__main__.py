@@ -4,24 +4,37 @@ import sys
 
 import pytest
 
-from tests.benchmarks import learning, playback
+from tests.benchmarks import analysis, learning, playback, reading, steadiness, waiting
 
 BENCHMARKS = [
     learning.record,
     learning.file,
     learning.full,
     learning.classes,
+    learning.one_at_a_time,
+    learning.shapes,
     learning.seek,
+    analysis.suspects,
+    analysis.sweep,
+    reading.readers,
+    reading.memory,
+    waiting.commands,
+    waiting.launch,
+    waiting.answers,
+    steadiness.watched,
+    steadiness.crowd,
+    steadiness.long_run,
     playback.playback,
     playback.tabs,
 ]
 
-by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+# The last takes twenty minutes, so it runs only when it is named.
+by_name = {benchmark.__name__: benchmark for benchmark in [*BENCHMARKS, steadiness.soak]}
 if unknown := set(sys.argv[1:]) - set(by_name):
     sys.exit(f"no benchmark called {', '.join(unknown)}; choose from {', '.join(by_name)}")
 print("| Job | arowviz | Peer | Ratio | Target |\n|---|---|---|---|---|")
 missed = False
-for name in sys.argv[1:] or by_name:
+for name in sys.argv[1:] or list(by_name)[:-1]:
     try:
         for job, ours, peer, ratio, target in by_name[name]():
             missed |= ratio < target

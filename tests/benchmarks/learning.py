@@ -1,6 +1,7 @@
 """Learners and readers against their peers."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ def record():
     data = arowviz.Dataset(X, y)
     pa = SGDClassifier(loss="hinge", penalty=None, learning_rate="pa1", eta0=1.0, max_iter=1, tol=None, shuffle=False)
     job = f"`record` of diagonal AROW, 500,000 rows of {X.nnz / len(y):.0f} features"
-    yield race(job, lambda: arowviz.record(arowviz.AROW(), data), "scikit-learn PA-I", lambda: pa.fit(X, y), 1.2)
+    yield race(job, lambda: arowviz.record(arowviz.AROW(), data), "scikit-learn PA-I", lambda: pa.fit(X, y), 2)
 
 
 def file():
@@ -50,7 +51,7 @@ def file():
             workspace.finish()
 
         job = f"LIBSVM file ({svm.stat().st_size / 1e6:.0f} MB) to trained diagonal AROW"
-        yield race(job, lambda: arowviz.AROW().fit(arowviz.load(svm)), "Vowpal Wabbit", peer, 2, repeats=3)
+        yield race(job, lambda: arowviz.AROW().fit(arowviz.load(svm)), "Vowpal Wabbit", peer, 5, repeats=3)
 
 
 def full():
@@ -84,6 +85,41 @@ def classes():
             lambda: peer.fit(X, y),
             3,
         )
+
+
+def one_at_a_time():
+    from river.linear_model import LogisticRegression
+
+    X, y = text_like(20_000, seed=4)
+    names = [f"w{j}" for j in range(X.shape[1])]
+    rows = [dict(zip([names[j] for j in row.indices], row.data.tolist(), strict=True)) for row in X]
+
+    def play(learner):
+        for x, label in zip(rows, (y > 0).tolist(), strict=True):
+            learner.predict_one(x)
+            learner.learn_one(x, label)
+
+    job = f"`predict_one` + `learn_one`, 20,000 dicts of {X.nnz / len(y):.0f} features"
+    yield race(
+        job, lambda: play(arowviz.AROW()), "river LogisticRegression", lambda: play(LogisticRegression()), 2, repeats=3
+    )
+
+
+def shapes():
+    """Inputs unlike text."""
+    rng = np.random.default_rng(5)
+    pa = SGDClassifier(loss="hinge", penalty=None, learning_rate="pa1", eta0=1.0, max_iter=1, tol=None, shuffle=False)
+    dense, many = rng.standard_normal((50_000, 500)), arowviz.synthetic("sparse", 30_000, classes=1000)
+    for name, (X, y) in {
+        "1,000 rows": text_like(1000),
+        "three million features": text_like(300_000, width=3_000_000),
+        "rows of 3 features": text_like(2_000_000, draws=3),
+        "dense rows of 500": (dense, np.sign(dense @ rng.standard_normal(500))),
+        "1,000 classes": (many.X, many.y),
+    }.items():
+        data = arowviz.Dataset(X, y)
+        ours, peer = partial(arowviz.record, arowviz.AROW(), data), partial(pa.fit, X, y)
+        yield race(f"`record`, {name}", ours, "scikit-learn PA-I", peer, 2, repeats=3)
 
 
 def seek():

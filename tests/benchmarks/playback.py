@@ -46,7 +46,7 @@ def playback():
 
 def tabs():
     with server() as url, chromium() as browser:
-        for tab in ("Confidence", "Bound", "Targets"):
+        for tab in ("Round", "Confidence", "Bound", "Targets", "Features", "Race", "What if"):
             rate = frame_rate(browser, url, 1_000_000, "Sparse, mostly irrelevant", tab)
             yield Result(
                 f"{tab} playback, one million sparse rounds", f"{rate:.0f} frames/s", "20 frames/s", rate / 20, 1

@@ -25,3 +25,8 @@ def race(job, ours, peer_name, peer, target, repeats=5):
     times = [(seconds(ours), seconds(peer)) for _ in range(repeats)]
     our_time, peer_time = map(median, zip(*times, strict=True))
     return Result(job, f"{our_time:.3f} s", f"{peer_name}, {peer_time:.3f} s", peer_time / our_time, target)
+
+
+def within(job, taken, limit, unit="s"):
+    """For a figure whose target is a ceiling."""
+    return Result(job, f"{taken:.3g} {unit}", f"at most {limit:g} {unit}", limit / max(taken, 1e-9), 1)

@@ -29,6 +29,10 @@ def chromium():
         yield playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
 
 
+class Address(str):
+    pid: int
+
+
 def wait_for_server(process, url):
     local = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     for _ in range(PATIENCE // 100):
@@ -48,7 +52,9 @@ def server(*arguments, module="arowviz", stdin=None):
     )
     try:
         wait_for_server(process, f"http://127.0.0.1:{port}/static/js/bokeh.min.js")
-        yield f"http://localhost:{port}/"
+        url = Address(f"http://localhost:{port}/")
+        url.pid = process.pid
+        yield url
     finally:
         process.terminate()
         process.wait()

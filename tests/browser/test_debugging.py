@@ -131,6 +131,7 @@ def test_a_table_is_previewed_corrected_and_stays_text(visit, home):
     expect(screen.card("Class balance")).to_contain_text("<b>dog</b>")
     expect(screen.card("What was read")).to_contain_text("Duplicate rows18")
     screen.choose("Treat the column", "tame")
+    expect(screen.page.get_by_role("combobox", name="as", exact=True)).to_have_value("category")
     screen.choose("as", "ignored")
     expect(screen.card("Columns")).to_contain_text("tameignored")
     screen.type("Share held out", "0.2")

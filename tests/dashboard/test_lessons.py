@@ -35,7 +35,7 @@ def the_bound(run):
     for comparator in ("final", "true", "svm", "corollary"):
         bound = run.bound(comparator)
         assert bound.attrs["kind"] == "Theorem 2" and (bound.mistakes <= bound.bound).all()
-    assert run.bound().bound.iloc[-1] > 1.5 * len(run.find())
+    assert run.bound().bound.iloc[-1] > 2 * len(run.find())
 
 
 def drift(arow, pa):

@@ -18,7 +18,7 @@ from arowviz.frames.charts import Chart
 from arowviz.frames.frame import Frame
 from arowviz.frames.scene import Moment
 
-AUTO = {"auto": None}
+AUTO = {"auto": "auto"}
 MOST_OPTIONS = 1000
 
 
@@ -51,7 +51,7 @@ class DataTab(Tab):
             "label": controls.choice("Label column", AUTO, option("label")),
             "header": controls.choice("Header", AUTO | {"first row": True, "none": False}, option("header")),
             "decimal": controls.choice("Decimal mark", AUTO | {"point": ".", "comma": ","}, option("decimal")),
-            "scale": controls.choice("Scale numbers", {"to at most 1": None, "no": "none"}, option("scale")),
+            "scale": controls.choice("Scale numbers", {"to at most 1": "auto", "no": "none"}, option("scale")),
             "sheet": controls.entry("Sheet", option("sheet"), "the largest"),
             "targets": controls.entry("SNoW targets", option("targets"), "such as 0-3,6"),
             "confusion": controls.entry("Confusion set", option("confusion"), "such as their/there"),
@@ -112,12 +112,12 @@ class DataTab(Tab):
                 "confusion": format in ("", "text"),
             }
             self._reading["label"].show(
-                None,
+                "auto",
                 options=AUTO
                 | {name: name for name in [*names[:MOST_OPTIONS], *filter(None, [arguments.get("label")])]},
             )
             for name, control in self._reading.items():
-                blank = "" if name in ("sheet", "targets", "confusion") else None
+                blank = "" if name in ("sheet", "targets", "confusion") else "auto"
                 control.show(
                     arguments.get(name, blank), visible=shown.get(name, name == "format" or bool(unread or columns))
                 )
