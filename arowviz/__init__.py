@@ -3,20 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from arowviz.analysis.checks import check_learner
-from arowviz.analysis.corrections import Corrections
-from arowviz.analysis.streaming import merge, train_shards, train_streaming
-from arowviz.analysis.suspects import suspects
-from arowviz.analysis.sweep import Sweep, mean_ranks, sweep
 from arowviz.data.dataset import Dataset
 from arowviz.data.load import load
 from arowviz.data.samples import sample
 from arowviz.data.selection import hold_out, keep_classes, one_against_rest
 from arowviz.data.synthetic import synthetic
 from arowviz.errors import DataError
-from arowviz.export.figures import save_chart
-from arowviz.export.replay import save_replay
-from arowviz.export.tables import save_table
 from arowviz.learners.gaussian.arow import AROW, AROWRegressor, KernelAROW
 from arowviz.learners.gaussian.baselines import CW, SCW, PassiveAggressive, Perceptron, SecondOrderPerceptron
 from arowviz.learners.gaussian.own_rule import Rule
@@ -26,6 +18,14 @@ from arowviz.learners.snow.network_file import read_network, write_network
 from arowviz.runs.run import Run, open_run, record
 
 if TYPE_CHECKING:
+    from arowviz.analysis.checks import check_learner
+    from arowviz.analysis.corrections import Corrections
+    from arowviz.analysis.streaming import merge, train_shards, train_streaming
+    from arowviz.analysis.suspects import suspects
+    from arowviz.analysis.sweep import Sweep, mean_ranks, sweep
+    from arowviz.export.figures import save_chart
+    from arowviz.export.replay import save_replay
+    from arowviz.export.tables import save_table
     from arowviz.dashboard.page import Dashboard
     from arowviz.views.playhead import Playhead
     from arowviz.views.transport import Transport
@@ -75,7 +75,20 @@ __all__ = [
 ]
 
 
-_WITH_PANEL = {
+# Imported on first use, since Panel alone takes longer than all the rest.
+_LATER = {
+    "check_learner": "analysis.checks",
+    "Corrections": "analysis.corrections",
+    "merge": "analysis.streaming",
+    "train_shards": "analysis.streaming",
+    "train_streaming": "analysis.streaming",
+    "suspects": "analysis.suspects",
+    "Sweep": "analysis.sweep",
+    "mean_ranks": "analysis.sweep",
+    "sweep": "analysis.sweep",
+    "save_chart": "export.figures",
+    "save_replay": "export.replay",
+    "save_table": "export.tables",
     "Dashboard": "dashboard.page",
     "View": "views.view",
     "Playhead": "views.playhead",
@@ -84,6 +97,10 @@ _WITH_PANEL = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in _WITH_PANEL:  # Panel takes longer to import than all the rest
-        return getattr(importlib.import_module(f"arowviz.{_WITH_PANEL[name]}"), name)
+    if name in _LATER:
+        return getattr(importlib.import_module(f"arowviz.{_LATER[name]}"), name)
     raise AttributeError(f"module 'arowviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

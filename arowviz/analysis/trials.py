@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arowviz.data.dataset import Dataset
+from arowviz.data.joining import join
 from arowviz.data.order import check_seed
 from arowviz.learners.base import Learner
 from arowviz.runs.recording import blank, played, presented
@@ -40,6 +41,7 @@ def outcomes(data: Dataset, trial: Trial, learners: dict[int, Learner]) -> dict[
     try:
         train, validation, test = split(data, trial)
         stream = Stream(presented(Stream(train, False, trial.repeat, trial.noise))[0], False, trial.repeat, 0.0)
+        held = join([validation, test], test.name)
     except ValueError as error:
         return dict.fromkeys(learners, _failed(error))
     results = {}
@@ -49,11 +51,12 @@ def outcomes(data: Dataset, trial: Trial, learners: dict[int, Learner]) -> dict[
             if run.stopped:
                 raise ValueError(run.stopped)
             rounds = np.ceil(np.arange(1, CURVE_POINTS + 1) * len(run) / CURVE_POINTS).astype(np.int64)
+            losses = _losses(run.final, held)
             results[cell] = {
                 "rounds": len(run),
                 "mistakes": np.nan if learner.regression else int(np.count_nonzero(run.rounds["mistake"])),
-                "validation_error": _error(run.final, validation),
-                "test_error": _error(run.final, test),
+                "validation_error": float(losses[: len(validation)].mean()),
+                "test_error": float(losses[len(validation) :].mean()),
                 "failure": "",
                 "curve": (running_loss(run, clean=True)[rounds] / rounds).round(6).tolist(),
             }
@@ -62,10 +65,8 @@ def outcomes(data: Dataset, trial: Trial, learners: dict[int, Learner]) -> dict[
     return results
 
 
-def _error(learner: Any, data: Dataset) -> float:
-    if learner.regression:
-        return float(np.mean((learner.predict(data) - data.y.astype(np.float64)) ** 2))
-    return np.count_nonzero(~learner.marks(data)[0]) / len(data)
+def _losses(learner: Any, data: Dataset) -> np.ndarray:
+    return (learner.predict(data) - data.y.astype(np.float64)) ** 2 if learner.regression else ~learner.marks(data)[0]
 
 
 def _failed(error: Exception) -> dict[str, Any]:

@@ -193,7 +193,7 @@ class Dataset:
         edited.y[list(edits)] = list(edits.values())
         return edited
 
-    def with_noise(self, rate: float, seed: int | np.random.Generator = 0) -> "Dataset":
+    def with_noise(self, rate: float, seed: int | list[int] | np.random.Generator = 0) -> "Dataset":
         """The same rows, each label moved with probability `rate` to one of the other classes."""
         if not (isinstance(rate, Real) and 0 <= rate <= 1):
             raise ValueError(f"noise is the share of labels to flip, from 0 to 1, not {rate!r}")

@@ -21,11 +21,11 @@ def choose_order(data: Dataset, shuffle: Shuffle, seed: int) -> tuple[np.ndarray
     """The rows of one pass, and a note if "auto" decided to shuffle them."""
     if shuffle not in ("auto", True, False):
         raise ValueError(f'shuffle must be "auto", True or False, not {shuffle!r}')
-    rng = np.random.default_rng(check_seed(seed))
+    check_seed(seed)
     if not (data.grouped if shuffle == "auto" else shuffle):
         return np.arange(len(data), dtype=np.uint32), []
     notes = [f"The rows are grouped by label, so they are shuffled (seed {seed})."] * (shuffle == "auto")
-    return rng.permutation(len(data)).astype(np.uint32), notes
+    return np.random.default_rng(seed).permutation(len(data)).astype(np.uint32), notes
 
 
 def stretches(order: np.ndarray, start: int, stop: int, longest: int) -> Iterator[np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -16,17 +17,21 @@ class Vocabulary:
     def __init__(self, keys: Sequence[Any] | np.ndarray = (), added: Iterable[str] = ()) -> None:
         self._keys = keys  # never changed, so copies share it
         self._added = list(added)
+        self.size = len(keys) + len(self._added)
 
     def __len__(self) -> int:
-        return len(self._keys) + len(self._added)
+        return self.size
 
     def __getitem__(self, column: int) -> str:
         first = len(self._keys)
         return str(self._keys[column]) if column < first else self._added[column - first]
 
-    def names(self) -> list[str]:
+    def names(self, first: int = 0) -> list[str]:
+        """Those of the columns from `first` on."""
+        if first >= len(self._keys):
+            return self._added[first - len(self._keys) :]
         keys = self._keys.tolist() if isinstance(self._keys, np.ndarray) else self._keys
-        return [*map(str, keys), *self._added]
+        return [*map(str, keys[first:]), *self._added]
 
     def copy(self) -> "Vocabulary":
         return Vocabulary(self._keys, self._added)
@@ -47,9 +52,11 @@ class Vocabulary:
         return self._columns.get(name)
 
     def extend(self, unseen: Iterable[str]) -> None:
-        for name in unseen:
-            self._columns[name] = len(self)
-            self._added.append(name)
+        first = len(self)
+        self._added += unseen
+        self.size = len(self._keys) + len(self._added)
+        if "_columns" in vars(self):
+            self._columns.update(zip(self.names(first), count(first)))
 
     def add(self, names: Iterable[str]) -> np.ndarray:
         """The column of each name, with the unseen ones appended."""

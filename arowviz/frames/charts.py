@@ -114,5 +114,6 @@ def prepared(runs: Sequence[Run], check: Callable[[], object] = lambda: None) ->
         describe(track, 1)
         for name in OVERVIEW:
             check()
-            settled(partial(CHARTS[name].frame, scene.at(1, track.index)))
+            for t in (scene.total, 1):
+                settled(partial(CHARTS[name].frame, scene.at(t, track.index)))
     return scene

@@ -11,6 +11,7 @@ from arowviz.words import number
 
 BUCKETS = 300
 MOST_DOTS = 1000
+BLOCK = 128
 
 
 class Envelope(NamedTuple):
@@ -38,14 +39,31 @@ def edges(low: int, high: int, buckets: int = BUCKETS) -> np.ndarray:
 def envelope(values: np.ndarray, window: tuple[int, int], buckets: int = BUCKETS) -> Envelope:
     """The least, mean and greatest value in each bucket of rounds. `values[0]` is round 1's."""
     low, high = (min(end, len(values)) for end in window)
-    cuts = edges(low, high, buckets)
-    part, starts = values[low:high], cuts[:-1] - low
+    return _reduced(values, edges(low, high, buckets))
+
+
+def _reduced(values: np.ndarray, cuts: np.ndarray) -> Envelope:
+    part, starts = np.ascontiguousarray(values[cuts[0] : cuts[-1]]), cuts[:-1] - cuts[0]
     known = ~np.isnan(part)
     with np.errstate(invalid="ignore"):
         mean = np.add.reduceat(np.where(known, part, 0), starts) / np.add.reduceat(known, starts, dtype=np.int64)
     return Envelope(
         (cuts[:-1] + 1 + cuts[1:]) / 2, np.fmin.reduceat(part, starts), mean, np.fmax.reduceat(part, starts)
     )
+
+
+def quick_envelope(track: Track, field: str, window: tuple[int, int], buckets: int) -> Envelope:
+    """The same for a trace field. A long window is read from blocks of rounds, so its cost does not grow with it."""
+    values = track.run.rounds[field]
+    low, high = map(track.clamp, window)
+    if high - low < 4 * BLOCK * buckets:
+        return envelope(values, window, buckets)
+    blocks = track.kept(
+        f"blocks of {field}", None, lambda: _reduced(values, np.append(np.arange(0, len(values), BLOCK), len(values)))
+    )
+    span = (low // BLOCK, -(-high // BLOCK))
+    least, mean, most = (envelope(part, span, buckets) for part in blocks[1:])
+    return Envelope((mean.x - 0.5) * BLOCK, least.low, mean.mean, most.high)
 
 
 def round_axis(moment: Moment) -> Axis:
@@ -63,8 +81,8 @@ def each_round(
     """A dot a round while they can be told apart, then an envelope. Also returns the values to fit."""
     values, (low, high) = track.run.rounds[field], map(track.clamp, window)
     few = high - low <= MOST_DOTS
-    outline = envelope(values, (0, 0) if few else window, BUCKETS // 2)
-    trend = envelope(values, window, min(60, max(1, (high - low) // 10)))
+    outline = quick_envelope(track, field, (0, 0) if few else window, BUCKETS // 2)
+    trend = quick_envelope(track, field, window, min(60, max(1, (high - low) // 10)))
     rounds = np.arange(low + 1, high + 1 if few else 0)
     shown = transform(values[rounds - 1])
     wrong = track.run.rounds["mistake"][rounds - 1] & (not track.run.final.regression)

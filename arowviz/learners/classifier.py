@@ -29,9 +29,13 @@ class Classifier(Learner):
         """What each class makes of `rows` of an encoded batch, or of all its rows."""
         raise NotImplementedError
 
+    def winners(self, batch: Any) -> np.ndarray:
+        """The class code predicted for each row of a batch."""
+        return self.activations(batch).winner
+
     def predict(self, X: Any) -> np.ndarray:
         """A label for each row, or None where the learner withholds one."""
-        return decode(self.activations(self.encode(X)).winner, self.classes_)
+        return decode(self.winners(self.encode(X)), self.classes_)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """A score for each class or, with two classes, one that is positive for the second."""
@@ -46,7 +50,7 @@ class Classifier(Learner):
     def marks(self, X: Any, y: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """For each row, whether it is predicted rightly, and whether it is predicted at all."""
         data = as_dataset(X, y)
-        winner = self.activations(self.encode(data)).winner
+        winner = self.winners(self.encode(data))
         return (winner == self.codes_of(data)) & (winner != NO_LABEL), np.ones(len(data), bool)
 
     def __sklearn_tags__(self) -> Any:

@@ -56,17 +56,13 @@ def weights(learner: Learner, columns: np.ndarray, code: int | None) -> np.ndarr
     return result
 
 
-def searchable(run: Tape) -> Any:
-    import pyarrow as pa
-
-    return pa.array(run.final.feature_names_, pa.large_string())
+def searchable(run: Tape) -> np.ndarray:
+    return np.array(list(map(str.casefold, run.final.feature_names_)), np.dtypes.StringDType())
 
 
-def matching(names: Any, search: str) -> np.ndarray:
+def matching(names: np.ndarray, search: str) -> np.ndarray:
     """The columns whose `searchable` names hold `search`, whatever its case."""
-    import pyarrow.compute as pc
-
-    return np.flatnonzero(pc.match_substring(names, search.strip(), ignore_case=True))
+    return np.flatnonzero(np.strings.find(names, search.strip().casefold()) >= 0)
 
 
 def feature_table(run: Tape, t: int, search: str, target: Any) -> "pd.DataFrame":

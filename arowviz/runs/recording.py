@@ -22,7 +22,7 @@ KEEP: Any = type("Keep", (), {"__repr__": lambda _: "KEEP"})()
 def presented(stream: Stream) -> tuple[Dataset, np.ndarray, list[str]]:
     """The data with its noise, the order of one pass, and a note if "auto" shuffled."""
     # The flips get a generator of their own, since the seed alone may also have made the data.
-    data = stream.data.with_noise(stream.noise, np.random.default_rng([check_seed(stream.seed), 1]))
+    data = stream.data.with_noise(stream.noise, [check_seed(stream.seed), 1])
     return data, *choose_order(data, stream.shuffle, stream.seed)
 
 

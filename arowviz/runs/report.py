@@ -106,7 +106,7 @@ def held_out_error(run: Tape) -> History:
     def error(learner: Any) -> float:
         if learner.regression:
             return np.mean((learner.scores(batch)[:, 0] - truth) ** 2)
-        return np.mean((learner.activations(batch).winner != truth) | (truth < 0))
+        return np.mean((learner.winners(batch) != truth) | (truth < 0))
 
     cost = len(test) * final.model_.round_cost(test.X.nnz / max(len(test), 1))
     return history(run, error, int(np.clip(2e9 / max(cost, 1), 12, 100)))

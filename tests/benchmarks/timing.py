@@ -5,6 +5,9 @@ from statistics import median
 from typing import NamedTuple
 
 
+REST = 0.3  # seconds; idle BLAS threads spin for a while, and would slow whichever side is timed next
+
+
 class Result(NamedTuple):
     job: str
     ours: str
@@ -13,7 +16,8 @@ class Result(NamedTuple):
     target: float
 
 
-def seconds(job):
+def seconds(job, rest=0.0):
+    time.sleep(rest)
     start = time.perf_counter()
     job()
     return time.perf_counter() - start
@@ -22,7 +26,7 @@ def seconds(job):
 def race(job, ours, peer_name, peer, target, repeats=5):
     """Medians of alternating runs, after one each to warm up."""
     ours(), peer()
-    times = [(seconds(ours), seconds(peer)) for _ in range(repeats)]
+    times = [(seconds(ours, REST), seconds(peer, REST)) for _ in range(repeats)]
     our_time, peer_time = map(median, zip(*times, strict=True))
     return Result(job, f"{our_time:.3f} s", f"{peer_name}, {peer_time:.3f} s", peer_time / our_time, target)
 

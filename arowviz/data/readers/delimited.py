@@ -34,7 +34,7 @@ def read_delimited(
         raise DataError("this is neither text nor a format that arowviz reads", path.name)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not text.strip():
+    if not text or text.isspace():
         raise DataError("the file has no rows", path.name)
     csv.field_size_limit(2**31 - 1)
     separator = _separator(text[: text.find(b"\n", HEAD_BYTES) + 1 or None], format, path.name)
@@ -66,7 +66,7 @@ def read_delimited(
     if width > MAX_COLUMNS:
         raise DataError(f"there are more columns than the limit of {MAX_COLUMNS:,}", path.name)
     try:
-        columns = _parse(text.split(b"\n", first_line - 1)[-1], separator, quoted, width)
+        columns = _parse(pa.py_buffer(text)[sum(map(len, islice(io.BytesIO(text), first_line - 1))) :], separator, quoted, width)
     except pa.ArrowInvalid:  # rows differ in length, which is fine if only empty cells make the difference
         cells = []
         for line, row in body_records():
@@ -76,7 +76,8 @@ def read_delimited(
         columns = [text_column(column) for column in zip(*cells, strict=True)]
     table = Table(path.name, {"\t": "tsv", " ": "table"}.get(separator, "csv"), names, columns)
     table.line_of, table.notes = lambda row: next(islice(body_records(), row, None))[0], title_notes(rows[:start])
-    return tidy(table)
+    blanks = [blank for blank in b" \t\v\f" if blank != ord(separator)]
+    return tidy(table, padded=quoted or not text.isascii() or any(blank in text for blank in blanks))
 
 
 def _records(text: bytes, separator: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
@@ -138,7 +139,7 @@ def _settle_quotes(text: bytes, separator: str, file: str) -> tuple[bytes, bool]
     return text, True
 
 
-def _parse(text: bytes, separator: str, quoted: bool, width: int) -> list[Any]:
+def _parse(text: Any, separator: str, quoted: bool, width: int) -> list[Any]:
     names = list(map(str, range(width)))
     return arrow_csv.read_csv(
         pa.BufferReader(text),

@@ -48,6 +48,7 @@ class _Source:
         self._raw, self._name, self._limit, self._progress = raw, path.name, limit, progress
         self._size, self._total, magic = path.stat().st_size, 0, raw.peek(6)
         self.stream = next((open_(raw) for start, open_ in _DECOMPRESSORS.items() if magic.startswith(start)), raw)
+        self.compressed = self.stream is not raw
         check_size(self._size, self._size, limit, self._name)
 
     def read(self, whole_lines: bool = False) -> bytes:
@@ -81,7 +82,7 @@ def first_bytes(path: Path, most: int) -> bytes:
 
 def whole_bytes(path: Path, progress: Progress | None = None) -> bytes:
     with _opened(path, MAX_WHOLE_BYTES, progress) as source:
-        return b"".join(iter(source.read, b""))
+        return b"".join(iter(source.read, b"")) if source.compressed else source.stream.read(MAX_WHOLE_BYTES)
 
 
 def whole_text(path: Path, progress: Progress | None = None) -> str:

@@ -1,6 +1,6 @@
 """Columns of text as numbers, labels, categories and words."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -29,18 +29,30 @@ def flags(column: Any) -> np.ndarray:
     return np.asarray(column, bool)
 
 
+def by_value(column: Any, work: Callable[[Any], Any]) -> np.ndarray:
+    """`work(column)`, done once for each distinct cell where they repeat."""
+    if len(column) < 10_000 or len(pc.unique(column[:1000])) > 100:
+        return np.asarray(work(column))
+    values, places = distinct(column)
+    return np.asarray(work(values))[places]
+
+
 def among(column: Any, words: Iterable[str]) -> np.ndarray:
-    return flags(pc.is_in(pc.utf8_lower(column), pa.array(list(words), column.type)))
+    return by_value(column, lambda cells: pc.is_in(pc.utf8_lower(cells), pa.array(list(words), cells.type)))
 
 
 def numbers_or_nan(column: Any) -> np.ndarray:
     """Plainly written numbers, rounded as Python's `float` rounds them."""
+    if pa.types.is_temporal(column.type):
+        return np.full(len(column), np.nan)
     try:
         if len(column) > 100:
             column[:100].cast(pa.float64())  # a cast that fails is slow, so try a few cells first
         return np.asarray(column.cast(pa.float64(), safe=False))
     except pa.ArrowInvalid:
-        return np.asarray(pc.if_else(pc.match_substring_regex(column, _PLAIN), column, None).cast(pa.float64()))
+        return by_value(
+            column, lambda cells: pc.if_else(pc.match_substring_regex(cells, _PLAIN), cells, None).cast(pa.float64())
+        )
 
 
 def typed_numbers(column: Any, decimal: str) -> np.ndarray:
@@ -59,8 +71,9 @@ def typed_numbers(column: Any, decimal: str) -> np.ndarray:
 
 def distinct(column: Any) -> tuple[Any, np.ndarray]:
     """The distinct cells, and each cell's place among them."""
-    values = pc.unique(column)
-    return values, np.asarray(pc.index_in(column, values))
+    coded = pc.dictionary_encode(column)
+    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+    return coded.dictionary, np.asarray(coded.indices)
 
 
 def spellings(column: Any, known: Iterable[str] = ()) -> tuple[np.ndarray, np.ndarray]:
@@ -97,8 +110,16 @@ def indicators(owners: np.ndarray, words: np.ndarray, places: np.ndarray, n_rows
 
 def word_features(column: Any) -> tuple[Any, list[str]]:
     """Which lower-cased words of two or more letters or digits each text has."""
-    lists = pc.utf8_split_whitespace(pc.replace_substring_regex(pc.utf8_lower(column), r"[^\pL\pN\pM_\s]+", " "))
+    # Cut at spaces first, so that the slow pattern sees each distinct piece only once.
+    lists = pc.utf8_split_whitespace(column)
+    pieces, places = distinct(pc.list_flatten(lists))
+    starts = np.concatenate(([0], np.cumsum(pc.list_value_length(lists))))
+    by_piece = sparse.csr_matrix((np.ones(len(places)), places, starts), (len(column), len(pieces)))
+    lists = pc.utf8_split_whitespace(pc.replace_substring_regex(pc.utf8_lower(pieces), r"[^\pL\pN\pM_]+", " "))
     words, owners = pc.list_flatten(lists), np.asarray(pc.list_parent_indices(lists))
     long_enough = flags(pc.greater(pc.utf8_length(words), 1))
     values, places = distinct(words.filter(long_enough))
-    return indicators(owners[long_enough], np.array(values.to_pylist(), object), places, len(column))
+    by_word, names = indicators(owners[long_enough], np.array(values.to_pylist(), object), places, len(pieces))
+    X = (by_piece @ by_word).tocsc().tocsr()  # which sorts each row
+    X.data[:] = 1
+    return X, names

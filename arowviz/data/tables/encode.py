@@ -14,7 +14,7 @@ from arowviz.data.labels import whole_if_possible
 from arowviz.data.preparation import KINDS, Column, Preparation
 from arowviz.data.tables import cells
 from arowviz.data.tables.kinds import Facts, choose_label, named, settle_decimal
-from arowviz.data.tables.table import Table, fold
+from arowviz.data.tables.table import Table, fold, in_parallel
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
 from arowviz.words import count, listing, shorten
@@ -75,7 +75,10 @@ def _facts(table: Table, decimal: str | None, usual: str | None = None) -> list[
     ]
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise DataError(f"more than one column is named {listing(repeated)}", table.file)
-    facts = [Facts(table, name, column) for name, column in zip(names, table.columns, strict=True)]
+    facts = [
+        Facts(table, *parts)
+        for parts in zip(names, table.columns, in_parallel(cells.numbers_or_nan, table.columns), strict=True)
+    ]
     with np.errstate(invalid="ignore"):
         decimal = decimal or settle_decimal(facts) or usual
     for column in facts:
@@ -100,7 +103,7 @@ def _encode(table: Table, preparation: Preparation, found: dict[Column, Facts], 
         if column.kind == "label":
             y = _labels(facts, like)
         elif column.kind == "number":
-            values = np.nan_to_num(facts.checked_numbers()) / column.scale
+            values = np.where(facts.blank, 0, facts.checked_numbers()) / column.scale
             rows = np.flatnonzero(values)
             part, own = sparse.csc_matrix((values[rows], rows, [0, len(rows)]), (n, 1)), [column.name]
             missing += int(facts.blank.sum())

@@ -21,14 +21,10 @@ _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|index|idx|row|key|no\.?|#|u
 class Facts:
     """What is known of one column, worked out when it is asked for."""
 
-    def __init__(self, table: Table, name: str, column: Any) -> None:
-        self.table, self.name, self.column = table, name, column
+    def __init__(self, table: Table, name: str, column: Any, plain: np.ndarray) -> None:
+        """`plain` has the cells that are plainly written numbers, and NaN for the others."""
+        self.table, self.name, self.column, self.plain = table, name, column, plain
         self.decimal: str | None = None
-
-    @cached_property
-    def plain(self) -> np.ndarray:
-        numeric = cells.is_text(self.column) or not pa.types.is_temporal(self.column.type)
-        return cells.numbers_or_nan(self.column) if numeric else np.full(len(self.column), np.nan)
 
     @cached_property
     def blank(self) -> np.ndarray:

@@ -1,8 +1,10 @@
 """A table as read, and where its header is."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -92,9 +94,15 @@ def _is_header(first: Sequence[str], body: Sequence[Sequence[str]], known: set[s
     return (titled and not (figures and recurring)) or (novel and not (figures or recurring))
 
 
-def tidy(table: Table) -> Table:
-    """Without empty rows and columns, repeated headers or a closing total."""
-    columns = [pc.utf8_trim_whitespace(column) for column in table.columns]
+def in_parallel(work: Callable[[Any], Any], columns: Sequence[Any]) -> list[Any]:
+    """Arrow and NumPy release the GIL."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, columns))
+
+
+def tidy(table: Table, padded: bool = True) -> Table:
+    """Without empty rows and columns, repeated headers or a closing total. Cells are trimmed if they may be `padded`."""
+    columns = in_parallel(pc.utf8_trim_whitespace, table.columns) if padded else table.columns
     names = table.names and (table.names + [""] * len(columns))[: len(columns)]
     filled = np.zeros(len(table), bool)
     repeats = np.full(len(table), bool(names))

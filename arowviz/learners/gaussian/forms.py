@@ -50,11 +50,15 @@ class Gaussian(Model):
     def check_size(self, n_features: int, n_classes: int, intercept: bool) -> None:
         """Refuse a model that would not fit in memory."""
 
-    def resize(self, n_features: int, n_classes: int, new_codes: np.ndarray) -> None:
-        self.check_size(n_features, n_classes, bool(self.task.bias))
+    def widen(self, n_features: int) -> None:
         if n_features > self.n_features:
+            self.check_size(n_features, self.n_classes, bool(self.task.bias))
             self._widen(n_features)
             self.n_features = n_features
+
+    def resize(self, n_features: int, n_classes: int, new_codes: np.ndarray) -> None:
+        self.check_size(n_features, n_classes, bool(self.task.bias))
+        self.widen(n_features)
         if n_classes == self.n_classes:
             return
         if n_classes > 2:

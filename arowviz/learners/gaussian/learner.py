@@ -14,6 +14,7 @@ from arowviz.errors import DataError
 from arowviz.learners.base import Learner
 from arowviz.learners.classifier import Activations, Classifier, sigmoid
 from arowviz.learners.gaussian.forms import Batch, Diagonal, Full, Gaussian, Linear, vectors_for
+from arowviz.learners.gaussian.kernels.one_row import UNUSABLE
 from arowviz.learners.gaussian.kernels.rules import Rule
 from arowviz.learners.gaussian.one_row import OneRow
 from arowviz.learners.model import TRACE_FIELDS
@@ -45,40 +46,45 @@ class RuleLearner(Learner):
         return self.fit_intercept
 
     def learn_one(self, x: Mapping[Any, float], y: Any) -> None:
-        one, target = self._loaded(x), self._target(y)
-        if one is None or target is None:
+        one, target = self._buffers(), self._target(y)
+        if one is None or target is None or (unknown := one.load(x)) == UNUSABLE:
             return super().learn_one(x, y)
-        if unseen := list(dict.fromkeys(one.packed.unseen)):
-            self.grow(self.n_features_in_ + len(unseen), self.classes_)
+        if unknown:
+            self.model_.widen(self.n_features_in_ + len(unseen := one.unseen(x)))
             self.vocabulary_.extend(unseen)
-            if not one.load(x):
+            one.catch_up()
+            if one.load(x):
                 return super().learn_one(x, y)
         one.batch.labels[0] = target
         return self.learn(one.batch, one.order, one.trace)
 
     def predict_one(self, x: Mapping[Any, float]) -> Any:
-        one = self._loaded(x)
-        if one is None or len(self.classes_) < 2 * (not self.regression):
+        one = self._buffers()
+        if one is None or not (len(self.classes_) > 1 or self.regression) or one.load(x) == UNUSABLE:
             return super().predict_one(x)
         scores = self.model_.scores(one.batch.rows, one.order)
         if self.regression:
             return scores.item()
         return self.classes_.item(int(scores.item() > 0) if scores.size == 1 else int(scores.argmax()))
 
-    def _loaded(self, x: Mapping[Any, float]) -> OneRow | None:
-        """The row in buffers of this thread, or None if it needs the general path."""
-        vocabulary, one = self.__dict__.get("vocabulary_"), self.__dict__.get("_one_row")
+    def _buffers(self) -> OneRow | None:
+        vocabulary, one, thread = self.__dict__.get("vocabulary_"), self.__dict__.get("_one_row"), threading.get_ident()
         if vocabulary is None:
             return None
-        if one is None or one.packed.vocabulary is not vocabulary or one.thread != threading.get_ident():
-            one = self.__dict__["_one_row"] = OneRow(vocabulary, self.trace_dtype)
-        return one if one.load(x) else None
+        if one is None or one.vocabulary is not vocabulary or one.thread != thread:
+            one = self.__dict__["_one_row"] = OneRow(vocabulary, self.trace_dtype, thread)
+        if one.indexed < vocabulary.size:
+            one.catch_up()
+        return one
 
     def _target(self, y: Any) -> float | None:
+        """None leaves a new or doubtful label to the general path."""
         if self.regression:
             return y if isinstance(y, float) and math.isfinite(y) else None
-        known = self.classes_.tolist() if isinstance(y, str | int | np.generic) and hasattr(self, "classes_") else []
-        return known.index(y) if y is not None and known and y in known else None
+        try:
+            return self.classes_.tolist().index(y) if isinstance(y, (str, int, float, np.generic)) else None
+        except (AttributeError, ValueError):
+            return None
 
     def _restored(self, state: dict[str, Any], n_features: int, n_classes: int) -> Gaussian:
         model = self._model(state["form"], n_features, n_classes)
@@ -119,6 +125,12 @@ class RuleClassifier(RuleLearner, Classifier):
             decision = activation / 2
         winner = activation.argmax(axis=1) if len(self.classes_) else np.full(len(activation), NO_LABEL)
         return Activations(activation, np.zeros(len(self.classes_)), sigmoid(activation), winner, decision)
+
+    def winners(self, batch: Batch) -> np.ndarray:
+        if len(self.classes_) < 2:
+            return super().winners(batch)
+        scores = self.scores(batch)
+        return (scores[:, 0] > 0).astype(np.int64) if len(self.classes_) == 2 else scores.argmax(axis=1)
 
     def _classes(self, data: Dataset, others: Any) -> np.ndarray:
         if data.examples and (data.codes == NO_LABEL).any():

@@ -13,6 +13,7 @@ from arowviz.learners.gaussian.kernels.rounds import Task, contest, decide, orie
 from arowviz.learners.gaussian.kernels.rules import Rule
 
 ONE = np.uint64(1)
+ROWS_AHEAD = 4
 AHEAD = np.uint64(16)  # entries between asking for a feature's weights and using them
 
 
@@ -29,6 +30,15 @@ def class_scores(weights: np.ndarray, bias: float, rows: Rows, row: int, scores:
         slot = np.int64(rows.columns[entry]) + 1
         if slot < len(weights):
             add_run(scores, rows.values[entry], weights, slot * width, len(scores))
+
+
+@helper
+def _fetch_row(rows: Rows, row: int) -> None:
+    first = np.int64(rows.starts[row])
+    for entry in range(first, min(np.int64(rows.starts[row + ONE]), first + 128), 16):
+        prefetch(rows.columns, entry)
+        prefetch(rows.values, entry)
+        prefetch(rows.values, entry + 8)
 
 
 @helper
@@ -97,6 +107,10 @@ def learn(
     scores, own_sigmas, rival_sigmas = np.empty(task.vectors), np.empty(longest), np.empty(longest)
     for t in range(len(order)):
         row = order[t]
+        later = np.int64(order[min(t + 2 * ROWS_AHEAD, len(order) - 1)])
+        prefetch(rows.starts, later)
+        prefetch(labels, later)
+        _fetch_row(rows, order[min(t + ROWS_AHEAD, len(order) - 1)])
         if task.vectors == 1:
             score, variance = _moments(weights, task, rows, row, 0, own_sigmas)
             sign, margin, prediction = orient(task, score, labels[row])
