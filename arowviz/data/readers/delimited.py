@@ -66,7 +66,9 @@ def read_delimited(
     if width > MAX_COLUMNS:
         raise DataError(f"there are more columns than the limit of {MAX_COLUMNS:,}", path.name)
     try:
-        columns = _parse(pa.py_buffer(text)[sum(map(len, islice(io.BytesIO(text), first_line - 1))) :], separator, quoted, width)
+        columns = _parse(
+            pa.py_buffer(text)[sum(map(len, islice(io.BytesIO(text), first_line - 1))) :], separator, quoted, width
+        )
     except pa.ArrowInvalid:  # rows differ in length, which is fine if only empty cells make the difference
         cells = []
         for line, row in body_records():
