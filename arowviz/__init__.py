@@ -23,10 +23,10 @@ if TYPE_CHECKING:
     from arowviz.analysis.streaming import merge, train_shards, train_streaming
     from arowviz.analysis.suspects import suspects
     from arowviz.analysis.sweep import Sweep, mean_ranks, sweep
+    from arowviz.dashboard.page import Dashboard
     from arowviz.export.figures import save_chart
     from arowviz.export.replay import save_replay
     from arowviz.export.tables import save_table
-    from arowviz.dashboard.page import Dashboard
     from arowviz.views.playhead import Playhead
     from arowviz.views.transport import Transport
     from arowviz.views.view import View

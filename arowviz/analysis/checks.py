@@ -70,7 +70,8 @@ def _repeats_itself(learner: Learner) -> None:
     first = _run(learner).trace
     if not first.equals(_run(learner).trace):
         raise _Fault(
-            "Two runs on the same rows differ, so rewinding cannot be exact. Seed its randomness, and keep its state on self."
+            "Two runs on the same rows differ, so rewinding cannot be exact. Seed its randomness, "
+            "and keep its state on self."
         )
 
 
@@ -82,7 +83,8 @@ def _rewinds(learner: Learner) -> None:
     for _ in range(2 * (learner.passes == 1)):
         if not np.array_equal(early.predict(run.data), expected.predict(run.data)):
             raise _Fault(
-                "A copy changes when it predicts or when another learns. Keep all state on self, and change it only in update."
+                "A copy changes when it predicts or when another learns. Keep all state on self, and "
+                "change it only in update."
             )
 
 

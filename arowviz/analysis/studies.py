@@ -28,7 +28,7 @@ PAPER_LEARNERS = (
     f"sop:covariance=diagonal,{_R},{_PASSES}",
 )
 SYNTHETIC_LEARNERS = (
-    "arow:covariance=full,r=0.1|1|10",
+    "arow:covariance=full,r=0.1|1|10|100|1000|10000",
     "arow:covariance=diagonal,r=0.1|1|10",
     "cw:covariance=full,phi=0.1|0.5|1",
     "pa:C=0.001|0.01|0.1",

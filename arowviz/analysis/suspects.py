@@ -1,5 +1,7 @@
 """Rows whose labels are probably wrong."""
 
+import functools
+import itertools
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,6 +12,7 @@ import numpy as np
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import NO_LABEL
 from arowviz.data.order import check_seed, stretches
+from arowviz.data.rows import Rows
 from arowviz.errors import DataError, Progress
 from arowviz.learners.gaussian.arow import AROW
 from arowviz.runs.report import table
@@ -18,7 +21,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FOLDS = 5
-R_PER_SQUARED_NORM = 3  # a cautious learner is not swayed by the labels that it is to judge
 ENOUGH_ROUNDS = 20_000_000  # with this many, more orders change little
 MOST_EVIDENCE = 5
 
@@ -37,30 +39,33 @@ class Verdicts:
     def ranked(self) -> np.ndarray:
         return np.argsort(-self.score, kind="stable")
 
-    def evidence(self, row: int) -> tuple[np.ndarray, np.ndarray]:
-        """The row's columns, and how far each speaks for the suggested class over the label."""
-        columns, values = self.data.rows.entries(row)
-        terms, label = self.judge.model_.terms(columns.astype(np.int64), values), self.data.codes[row]
-        return columns, terms[:, 0] * (1 - 2 * label) if terms.shape[1] == 1 else terms[:, self.suggested[row]] - terms[
-            :, label
-        ]
+    def evidence(self, rows: np.ndarray) -> Rows:
+        """For each of `rows`, how far each of its features speaks for the suggested class over the label."""
+        taken = self.data.rows.take(rows)
+        owners, means = np.repeat(rows, np.diff(taken.starts).astype(np.int64)), self.judge.model_.table
+        slots, labels = taken.columns.astype(np.int64) + 1, self.data.codes[owners]
+        binary = len(self.data.classes) == 2
+        pull = (
+            means[slots, 0] * (1 - 2 * labels)
+            if binary
+            else means[slots, self.suggested[owners]] - means[slots, labels]
+        )
+        return taken._replace(values=taken.values * pull)
 
     def table(self, explained: int = 1000) -> "pd.DataFrame":
         data, ranked = self.data, self.ranked
-        evidence = np.full(len(data), "", object)
-        for place, row in enumerate(ranked[: min(explained, int((self.score > 0).sum()))].tolist()):
-            columns, shares = self.evidence(row)
-            strongest = np.argsort(-shares)[:MOST_EVIDENCE]
-            evidence[place] = ", ".join(
-                map(data.vocabulary.__getitem__, columns[strongest[shares[strongest] > 0]].tolist())
-            )
+        starts, columns, shares = self.evidence(ranked[: min(explained, int((self.score > 0).sum()))])
+        evidence, name = np.full(len(data), "", object), functools.cache(data.vocabulary.__getitem__)
+        for place, (first, end) in enumerate(itertools.pairwise(starts.tolist())):
+            strongest = first + shares[first:end].argsort()[: -MOST_EVIDENCE - 1 : -1]
+            evidence[place] = ", ".join(map(name, columns[strongest[shares[strongest] > 0]].tolist()))
         found = {"row": ranked, "label": data.y[ranked], "suggested": data.classes[self.suggested[ranked]]}
         found |= {"score": self.score[ranked], "against": self.against[ranked], "evidence": evidence}
         return table(found | ({} if data.texts is None else {"text": data.texts[ranked]}))
 
 
 def judge(
-    data: Dataset, orders: int | None = None, r: float | None = None, seed: int = 0, progress: Progress | None = None
+    data: Dataset, orders: int | None = None, r: float = 1.0, seed: int = 0, progress: Progress | None = None
 ) -> Verdicts:
     if not isinstance(data, Dataset):
         raise TypeError("suspects takes a Dataset: use arowviz.Dataset(X, y) or arowviz.load(path)")
@@ -68,13 +73,13 @@ def judge(
         raise DataError(
             f"finding suspects takes at least {FOLDS} rows, two classes and a class on every row", data.name
         )
-    n, values = len(data), data.rows.values
+    n = len(data)
     orders = int(np.clip(ENOUGH_ROUNDS // (FOLDS * n), 2, 5)) if orders is None else orders
     if orders < 1:
         raise ValueError(f"orders must be at least 1, not {orders!r}")
-    r = R_PER_SQUARED_NORM * float(np.einsum("i,i", values, values)) / n or 1.0 if r is None else r
     learner = AROW(r=r)
     batch, rng = learner.begin(data), np.random.default_rng([check_seed(seed), 3])
+    batch = batch._replace(rows=_unit_length(batch.rows))
     rule, longest, untrained = learner.rule(), learner.stretch_length(data), learner.model_
 
     def trained(order: np.ndarray) -> Any:
@@ -101,6 +106,13 @@ def judge(
     return Verdicts(data, *_shortfall(total / orders, data.codes), lost / orders, learner)
 
 
+def _unit_length(rows: Rows) -> Rows:
+    """So that a long row neither sways the judges nor scores high by its length alone."""
+    sizes = np.diff(rows.starts).astype(np.int64)
+    lengths = np.sqrt(np.add.reduceat(rows.values**2, rows.starts[:-1][sizes > 0].astype(np.int64)))
+    return rows._replace(values=rows.values / np.repeat(lengths.clip(min=1e-300), sizes[sizes > 0]))
+
+
 def _shortfall(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far the label is behind the best other class, and that class. `scores` is used up."""
     if scores.shape[1] == 1:
@@ -110,11 +122,11 @@ def _shortfall(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.n
     return scores.max(axis=1) - own, scores.argmax(axis=1)
 
 
-def suspects(data: Dataset, orders: int | None = None, r: float | None = None, seed: int = 0) -> "pd.DataFrame":
+def suspects(data: Dataset, orders: int | None = None, r: float = 1.0, seed: int = 0) -> "pd.DataFrame":
     """Every row, worst first, judged by AROW out of fold in several orders.
 
     `score` is how far the label is behind `suggested`, the best other class; below zero the label is
     fine. `against` is the share of orders in which it lost. For the worst thousand, `evidence` names
-    the features that speak against it. By default r is three times the mean squared length of a row.
+    the features that speak against it. Rows are scaled to unit length for the judges.
     """
     return judge(data, orders, r, seed).table()

@@ -21,7 +21,7 @@ from arowviz.dashboard.learner_form import LearnerForm
 from arowviz.dashboard.lessons import LESSONS
 from arowviz.dashboard.recipe import FIRST_FEED, Recipe, default_learners
 from arowviz.dashboard.recorder import Recorder
-from arowviz.dashboard.server import serve
+from arowviz.dashboard.server import release_memory_soon, serve
 from arowviz.dashboard.tabs import TABS, Tab
 from arowviz.errors import Unclear
 from arowviz.frames.charts import prepared
@@ -32,6 +32,7 @@ from arowviz.runs.run import Run
 from arowviz.views.component import Component, Displayed, download, script
 from arowviz.views.playhead import Playhead
 from arowviz.views.transport import Transport
+from arowviz.views.worker import held
 from arowviz.words import shorten
 
 NOTEBOOK_HEIGHT = 780
@@ -102,6 +103,7 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         if served:
             self._location = pn.state.location
             pn.state.on_session_destroyed(lambda _: self.close())
+            pn.state.on_session_destroyed(lambda _: release_memory_soon())
             self.playhead.param.watch(lambda *_: self._write_address(), ["round", "speed", "playing", "focus"])
             self.recorder.param.watch(lambda *_: self._write_address(), "recipes")
 
@@ -109,7 +111,7 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         """Switch to the tab `name`."""
         if name not in TABS:
             raise ValueError(f"there is no tab called {shorten(name)!r}; choose from {', '.join(TABS)}")
-        with pn.io.hold():
+        with held():
             for tab in self.tabs.values():
                 tab.follow(False)
             if name not in self.tabs:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import panel as pn
 import param
 
 from arowviz.dashboard.cooking import Kitchen, Meal
@@ -19,7 +18,7 @@ from arowviz.frames.charts import prepared
 from arowviz.frames.scene import Scene
 from arowviz.runs.run import Run
 from arowviz.views.playhead import Playhead
-from arowviz.views.worker import Worker, home
+from arowviz.views.worker import Worker, held, home
 
 REPORT_EVERY = 0.1  # seconds
 
@@ -141,7 +140,7 @@ class Recorder(param.Parameterized):
                 return
             stop.set()
             del self._jobs[doing]
-            with pn.io.hold():
+            with held():
                 self.param.update(progress=0 if self._jobs else None, doing=next(iter(self._jobs), ""))
                 if error := future.exception():
                     if not isinstance(error, ValueError | MemoryError):

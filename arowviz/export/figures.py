@@ -47,7 +47,10 @@ _DRAWING = threading.Lock()  # Matplotlib's settings are global
 def save_chart(
     runs: Run | Sequence[Run], chart: str, path: PathLike, round: int | None = None, width: float = COLUMN_INCHES
 ) -> None:
-    """Write a chart at a round, by default the last, as .svg, .pdf or .png, or its numbers as .csv. `width` is in inches."""
+    """Write a chart at a round, by default the last, as .svg, .pdf or .png, or its numbers as .csv.
+
+    `width` is in inches.
+    """
     format, scene = format_of(path, FORMATS), Scene([runs] if isinstance(runs, Run) else runs)
     t = scene.total if round is None else max((track.run for track in scene.tracks), key=len).local(round, first=0)
     frame = settled(lambda: chart_named(chart).frame(scene.at(t)))

@@ -22,7 +22,10 @@ GRID = 2000  # marks are placed on a grid this fine
 
 
 def save_replay(runs: Run | Sequence[Run], path: PathLike) -> None:
-    """Write a page with a scrubber: every round of a short run, or up to 300 of a long one. It shows those rounds' rows."""
+    """Write a page with a scrubber: every round of a short run, or up to 300 of a long one.
+
+    It shows those rounds' rows.
+    """
     page = replay_page(Scene([runs] if isinstance(runs, Run) else runs))
     with replacing(path) as file:
         file.write(page.encode())
@@ -48,7 +51,7 @@ def replay_page(scene: Scene) -> str:
                 ]
             )
             cards.append([card_words(frame), plot])
-        lines = [[track.name, track.tone, " ".join(describe(track, t))] for track in scene.tracks]
+        lines = [[track.name, track.tone, ": ".join(filter(None, describe(track, t)))] for track in scene.tracks]
         frames.append(
             {
                 "round": scene.forgotten + t,

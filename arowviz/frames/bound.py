@@ -48,7 +48,7 @@ def mistakes(moment: Moment) -> Frame:
         curves = [Curve(track.name, track.mistakes, track.tone, track.dash) for track in moment.scene.tracks]
         hint = "Regression has no mistakes to count or bound."
         return totals(moment, moment.focus, "errors", "Squared error", curves, title="Total squared error", hint=hint)
-    curves = [Curve(track.name, track.mistakes, track.tone, "solid", 2.5) for track in classifiers]
+    curves = [Curve(track.name, track.mistakes, track.tone, track.dash, 2.5) for track in classifiers]
     track = bounded_track(moment)
     try:
         if track is None:

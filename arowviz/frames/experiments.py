@@ -92,7 +92,7 @@ def learning_curves(results: Results) -> Frame:
         keys.append(Key(name, number(mean[-1]), tone, dash))
         pick = _cell(runs)
         points += [(a, b, pick) for a, b in zip(x, mean, strict=True)]
-    keys.append(Key(f"± one deviation over {count(len(curves), results.sweep.repeat)}", "", "muted", "band"))
+    keys.append(Key(f"± sd of {count(len(curves), results.sweep.repeat)}", "", "muted", "band"))
     y = linear_axis(f"Online {unit}", 0, [height for _, height, _ in points])
     hint = "Against the clean labels, with the chosen settings."
     return Frame(
@@ -133,7 +133,7 @@ def against_setting(results: Results) -> Frame:
     axis = (
         log_axis(setting, x) if logarithmic else Axis(setting, -0.5, len(x) - 0.5, dict(enumerate(map(_value, values))))
     )
-    points = [(a, b, _cell(group)) for a, b, (_, group) in zip(x, test, groups, strict=True)]
+    points = [(float(a), b, _cell(group)) for a, b, (_, group) in zip(x, test, groups, strict=True)]
     subject = f"{results.learner} · {_noise(results.noise)} noise"
     return Frame(subject, hint, keys, axis, linear_axis(unit.capitalize(), test, validation), layers, points=points)
 

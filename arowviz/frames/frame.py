@@ -96,7 +96,7 @@ class Table(NamedTuple):
 
 @dataclass
 class Frame:
-    """What one view shows at one moment: a plot, a table, text, pictures, steps, or a note that says why it has none."""
+    """What one view shows at one moment: a plot, a table, text, pictures, steps, or a note on why it has none."""
 
     subject: str = ""
     hint: str = ""

@@ -56,7 +56,7 @@ class Review:
 
     def evidence(self) -> Frame:
         data, row = self.verdicts.data, self.row
-        columns, shares = self.verdicts.evidence(row)
+        _, columns, shares = self.verdicts.evidence(np.array([row]))
         keys = [
             Key(f"for {shorten(data.y[row], 14)}", "", "class0", "band"),
             Key(f"for {shorten(self.suggestion(row), 14)}", "", "mistake", "band"),

@@ -256,7 +256,10 @@ class Learner(param.Parameterized):
         raise NotImplementedError
 
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Any:
-        """What the kernel reads, with the rows first. Column j of `data` is our `columns[j]`; None means that they agree."""
+        """What the kernel reads, with the rows first.
+
+        Column j of `data` is our `columns[j]`; None means that they agree.
+        """
         raise NotImplementedError
 
     def _learn(self, batch: Any, rows: np.ndarray, trace: np.ndarray) -> int:

@@ -72,7 +72,8 @@ def explain(run: Tape, t: int, before: Any, after: Any) -> Explanation:
             steps["predict"] = [f"It predicts {said}, with an activation of {number(scores[entry['prediction']])}."]
             margin = f"m = {number(entry['margin'])}"
             if np.isclose(scores[own] - scores[rival], entry["margin"]):
-                margin = f"m = {number(scores[own])} − {_factor(scores[rival])} = {number(entry['margin'])}, against {names[rival]}"
+                margin = f"m = {number(scores[own])} − {_factor(scores[rival])} = {number(entry['margin'])}"
+                margin += f", against {names[rival]}"
         steps["reveal"] = [f"The label is {truth}: {'a mistake' if entry['mistake'] else 'right'}.", margin]
     nodes = _nodes(run, t, before, after, columns) if isinstance(before, SNoW) else []
     if isinstance(after, RuleLearner):

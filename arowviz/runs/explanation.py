@@ -47,7 +47,10 @@ class Explanation:
 
     @property
     def features(self) -> "pd.DataFrame":
-        """Shares add up to the margin, and variances to the round's variance. Weights are the label's less its rival's."""
+        """Shares add up to the margin, and variances to the round's variance.
+
+        Weights are the label's less its rival's.
+        """
         ranked = self.ranked
         names = {"feature": [self.name(column) for column in self.columns[ranked]]}
         return table(names | {name: part[ranked] for name, part in self.parts.items()}).set_index("feature")
@@ -82,17 +85,18 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         reach = max((abs(share) for _, share in self.passage), default=0) or 1
-        words = "".join(
-            f'<span style="background: rgba({"0,114,178" if share > 0 else "214,51,31"},{0.5 * abs(share) / reach:.2f})">{html.escape(piece)}</span>'
-            for piece, share in self.passage
-        )
+        words = ""
+        for piece, share in self.passage:
+            shade = f"rgba({'0,114,178' if share > 0 else '214,51,31'},{0.5 * abs(share) / reach:.2f})"
+            words += f'<span style="background: {shade}">{html.escape(piece)}</span>'
         steps = "".join(
             f"<p><b>{stage.title()}</b><br>{'<br>'.join(map(html.escape, self.steps[stage]))}</p>" for stage in STAGES
         )
         tables = "".join(
             found.to_html(float_format=number, index=found.index.name is not None) for found in self._tables()
         )
-        return f'<div class="tex2jax_ignore mathjax_ignore"><h4>{html.escape(self._heading())}</h4><p>{words}</p>{steps}{tables}</div>'
+        heading = html.escape(self._heading())
+        return f'<div class="tex2jax_ignore mathjax_ignore"><h4>{heading}</h4><p>{words}</p>{steps}{tables}</div>'
 
 
 def shaded(text: str, shares: dict[str, float]) -> list[tuple[str, float]]:

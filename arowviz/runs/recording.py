@@ -87,7 +87,8 @@ def forked(tape: Tape, t: int, label: Any, drop: bool, params: Mapping[str, Any]
     changes = {name: value for name, value in params.items() if value != settings[name]}
     if fixed := set(changes) - set(learner.adjustable()):
         raise ValueError(
-            f"{listing(fixed)} is settled before round 1; a fork can change {listing(learner.adjustable(), 30) or 'no setting'}"
+            f"{listing(fixed)} is settled before round 1; a fork can change "
+            f"{listing(learner.adjustable(), 30) or 'no setting'}"
         )
     edits = {} if label is KEEP else {row: tape.given.checked_label(label, learner.regression, learner.classes_)}
     now = tape.phase_at(t)

@@ -58,7 +58,10 @@ def activations(run: Tape, t: int) -> "pd.DataFrame":
 
 
 def losses(run: Tape, clean: bool = False) -> np.ndarray:
-    """By round: whether it was a mistake, against the labels as seen or before noise. For regression, the squared error."""
+    """By round: whether it was a mistake, against the labels as seen or before noise.
+
+    For regression, the squared error.
+    """
     if run.final.regression:
         return run.rounds["margin"] ** 2
     if not clean or run.flipped is None:

@@ -23,7 +23,8 @@ def download(name: str, write: Callable[[BinaryIO], object]) -> dict[str, str]:
     write(file := io.BytesIO())
     if file.tell() > MAX_DOWNLOAD_BYTES:
         raise ValueError(
-            f"{name} is over the download limit of {MAX_DOWNLOAD_BYTES >> 20} MB; use Copy as Python and save it from there"
+            f"{name} is over the download limit of {MAX_DOWNLOAD_BYTES >> 20} MB; use Copy as Python "
+            f"and save it from there"
         )
     return {"name": name, "content": base64.b64encode(file.getbuffer()).decode()}
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-import panel as pn
 import param
 
 from arowviz.frames.frame import Pick
@@ -16,7 +15,7 @@ from arowviz.frames.selection import LAST_STAGE, Selection, Slice
 from arowviz.runs.breakpoints import Breakpoint, disagreeing, hits, nearest
 from arowviz.runs.run import Run
 from arowviz.views.follower import Follower
-from arowviz.views.worker import Worker
+from arowviz.views.worker import Worker, held
 
 T = TypeVar("T")
 FASTEST = 1e8
@@ -193,7 +192,7 @@ class Playhead(param.Parameterized):
         watch=True,
     )
     def redraw(self) -> None:
-        with self._drawing, pn.io.hold():
+        with self._drawing, held():
             for follow in self._followers:
                 follow()
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,14 @@ import panel as pn
 from panel.io.state import set_curdoc
 
 Post = Callable[[Callable[[], object]], object]
+
+
+def held() -> AbstractContextManager[object]:
+    """Changes made inside are sent together.
+
+    Not while the page is loading: Panel would drop them, although the browser may already have the document.
+    """
+    return pn.io.hold() if pn.state.loaded else nullcontext()
 
 
 def home() -> Post | None:

@@ -4,7 +4,6 @@ import time
 from statistics import median
 from typing import NamedTuple
 
-
 REST = 0.3  # seconds; idle BLAS threads spin for a while, and would slow whichever side is timed next
 
 

@@ -19,7 +19,8 @@ UNTIL_PAINTED = """(watched, [target, event]) => new Promise((done, fail) => {
   const start = performance.now(), before = watched.textContent
   if (event) target.dispatchEvent(new Event(event)); else target.click()
   const look = () => performance.now() - start > 20000 ? fail("no change") : requestAnimationFrame(
-    watched.textContent === before || watched.textContent.includes("Working") ? look : () => done(performance.now() - start))
+    watched.textContent === before || watched.textContent.includes("Working")
+      ? look : () => done(performance.now() - start))
   look()
 })"""
 

@@ -122,3 +122,15 @@ def test_panel_serve_plays_and_opens_no_path(visit):
         screen = visit(url + "dashboard")
         screen.play_past(5)
         expect(screen.page.get_by_role("textbox", name="Path")).to_have_count(0)
+
+
+def test_a_recording_that_ends_while_the_page_loads_is_shown(browser, home):
+    def never_ready(socket):
+        upstream = socket.connect_to_server()
+        socket.on_message(lambda message: upstream.send(message.replace("document_ready", "reset")))
+
+    page = browser.new_page()
+    page.route_web_socket(lambda _: True, never_ready)
+    page.goto(home + "?rows=4000000")
+    expect(page.get_by_text("Round 0 of 4,000,000")).to_be_visible(timeout=20_000)
+    page.close()

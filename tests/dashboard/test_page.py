@@ -94,6 +94,7 @@ def test_views_share_a_playhead_that_follows_a_stream_until_it_is_closed(open_pa
             if condition():
                 return True
             time.sleep(0.05)
+        return False
 
     gc.collect()
     threads, data, run = set(threading.enumerate()), av.synthetic("blobs", 3000), av.record(av.AROW(), memory=100_000)

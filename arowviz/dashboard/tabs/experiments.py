@@ -115,7 +115,8 @@ class ExperimentsTab(Tab):
             )
             if len(sweep) > MAX_RUNS or rounds > MAX_ROUNDS:
                 raise ValueError(
-                    f"that is over the dashboard's limit of {MAX_RUNS:,} runs or {MAX_ROUNDS:,} rounds; use arowviz sweep"
+                    f"that is over the dashboard's limit of {MAX_RUNS:,} runs or {MAX_ROUNDS:,} "
+                    f"rounds; use arowviz sweep"
                 )
             if self._sweep is not None and self._asked == asked:  # go on from where it was cancelled
                 sweep.results = self._sweep.results

@@ -101,7 +101,10 @@ def in_parallel(work: Callable[[Any], Any], columns: Sequence[Any]) -> list[Any]
 
 
 def tidy(table: Table, padded: bool = True) -> Table:
-    """Without empty rows and columns, repeated headers or a closing total. Cells are trimmed if they may be `padded`."""
+    """Without empty rows and columns, repeated headers or a closing total.
+
+    Cells are trimmed if they may be `padded`.
+    """
     columns = in_parallel(pc.utf8_trim_whitespace, table.columns) if padded else table.columns
     names = table.names and (table.names + [""] * len(columns))[: len(columns)]
     filled = np.zeros(len(table), bool)
