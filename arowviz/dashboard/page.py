@@ -32,7 +32,6 @@ from arowviz.runs.run import Run
 from arowviz.views.component import Component, Displayed, download, script
 from arowviz.views.playhead import Playhead
 from arowviz.views.transport import Transport
-from arowviz.views.worker import held
 from arowviz.words import shorten
 
 NOTEBOOK_HEIGHT = 780
@@ -111,7 +110,7 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         """Switch to the tab `name`."""
         if name not in TABS:
             raise ValueError(f"there is no tab called {shorten(name)!r}; choose from {', '.join(TABS)}")
-        with held():
+        with pn.io.hold():
             for tab in self.tabs.values():
                 tab.follow(False)
             if name not in self.tabs:

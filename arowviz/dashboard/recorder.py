@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import panel as pn
 import param
 
 from arowviz.dashboard.cooking import Kitchen, Meal
@@ -18,7 +19,7 @@ from arowviz.frames.charts import prepared
 from arowviz.frames.scene import Scene
 from arowviz.runs.run import Run
 from arowviz.views.playhead import Playhead
-from arowviz.views.worker import Worker, held, home
+from arowviz.views.worker import Worker, home
 
 REPORT_EVERY = 0.1  # seconds
 
@@ -140,7 +141,7 @@ class Recorder(param.Parameterized):
                 return
             stop.set()
             del self._jobs[doing]
-            with held():
+            with pn.io.hold():
                 self.param.update(progress=0 if self._jobs else None, doing=next(iter(self._jobs), ""))
                 if error := future.exception():
                     if not isinstance(error, ValueError | MemoryError):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+import panel as pn
 import param
 
 from arowviz.frames.frame import Pick
@@ -15,7 +16,7 @@ from arowviz.frames.selection import LAST_STAGE, Selection, Slice
 from arowviz.runs.breakpoints import Breakpoint, disagreeing, hits, nearest
 from arowviz.runs.run import Run
 from arowviz.views.follower import Follower
-from arowviz.views.worker import Worker, held
+from arowviz.views.worker import Worker
 
 T = TypeVar("T")
 FASTEST = 1e8
@@ -192,7 +193,7 @@ class Playhead(param.Parameterized):
         watch=True,
     )
     def redraw(self) -> None:
-        with self._drawing, held():
+        with self._drawing, pn.io.hold():
             for follow in self._followers:
                 follow()
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import panel as pn
 import param
 from panel.custom import JSComponent
 
@@ -15,7 +16,6 @@ from arowviz.runs.explanation import STAGES
 from arowviz.runs.report import trace_columns
 from arowviz.views.component import STATIC, Displayed
 from arowviz.views.playhead import DISAGREEMENT, FASTEST, Playhead
-from arowviz.views.worker import held
 
 _KIND_NAMES = {"feature": "use of a feature", "above": "column above", "below": "column below"}
 
@@ -68,7 +68,7 @@ class Transport(Displayed, JSComponent):
     def _handle_msg(self, message: dict[str, Any]) -> None:
         playhead, value = self._playhead, message.get("value")
         moving = playhead.playing or (playhead.following and playhead.scene and playhead.scene.live)
-        with held():
+        with pn.io.hold():
             match message["action"], value:
                 case "frame", _:
                     playhead.tick()

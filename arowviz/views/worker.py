@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -11,14 +10,6 @@ import panel as pn
 from panel.io.state import set_curdoc
 
 Post = Callable[[Callable[[], object]], object]
-
-
-def held() -> AbstractContextManager[object]:
-    """Changes made inside are sent together.
-
-    Not while the page is loading: Panel would drop them, although the browser may already have the document.
-    """
-    return pn.io.hold() if pn.state.loaded else nullcontext()
 
 
 def home() -> Post | None:
@@ -31,7 +22,10 @@ def home() -> Post | None:
 
         def with_document(call: Callable[[], object]) -> None:
             with set_curdoc(document):
-                call()
+                if pn.state.loaded:
+                    call()
+                else:  # Panel would drop the changes, although the browser may already have the document
+                    pn.state.onload(call)
 
         # Bokeh models may change only under the document's lock, which a next-tick callback holds.
         return lambda call: document.session_context and document.add_next_tick_callback(partial(with_document, call))

@@ -125,12 +125,21 @@ def test_panel_serve_plays_and_opens_no_path(visit):
 
 
 def test_a_recording_that_ends_while_the_page_loads_is_shown(browser, home):
-    def never_ready(socket):
+    late = []
+
+    def delay_being_ready(socket):
         upstream = socket.connect_to_server()
-        socket.on_message(lambda message: upstream.send(message.replace("document_ready", "reset")))
+        socket.on_message(
+            lambda message: (
+                late.append((upstream, message)) if late or "PATCH-DOC" in message else upstream.send(message)
+            )
+        )
 
     page = browser.new_page()
-    page.route_web_socket(lambda _: True, never_ready)
-    page.goto(home + "?rows=4000000")
-    expect(page.get_by_text("Round 0 of 4,000,000")).to_be_visible(timeout=20_000)
+    page.route_web_socket(lambda _: True, delay_being_ready)
+    page.goto(home + "?rows=2000000")
+    page.wait_for_timeout(6000)
+    for upstream, message in late:
+        upstream.send(message)
+    expect(page.get_by_text("Round 0 of 2,000,000")).to_be_visible()
     page.close()
