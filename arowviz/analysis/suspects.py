@@ -79,7 +79,7 @@ def judge(
         raise ValueError(f"orders must be at least 1, not {orders!r}")
     learner = AROW(r=r)
     batch, rng = learner.begin(data), np.random.default_rng([check_seed(seed), 3])
-    batch = batch._replace(rows=_unit_length(batch.rows))
+    batch = batch._replace(rows=_evened(batch.rows))
     rule, longest, untrained = learner.rule(), learner.stretch_length(data), learner.model_
 
     def trained(order: np.ndarray) -> Any:
@@ -106,11 +106,11 @@ def judge(
     return Verdicts(data, *_shortfall(total / orders, data.codes), lost / orders, learner)
 
 
-def _unit_length(rows: Rows) -> Rows:
-    """So that a long row neither sways the judges nor scores high by its length alone."""
-    sizes = np.diff(rows.starts).astype(np.int64)
-    lengths = np.sqrt(np.add.reduceat(rows.values**2, rows.starts[:-1][sizes > 0].astype(np.int64)))
-    return rows._replace(values=rows.values / np.repeat(lengths.clip(min=1e-300), sizes[sizes > 0]))
+def _evened(rows: Rows) -> Rows:
+    """Rows of length 1 on average, on which having many features neither sways the judges nor scores high."""
+    sizes, values = np.diff(rows.starts).astype(np.int64), rows.values
+    typical = np.sqrt(np.einsum("i,i", values, values) / max(len(values), 1)) or 1
+    return rows._replace(values=values / np.repeat(typical * np.sqrt(sizes), sizes))
 
 
 def _shortfall(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -127,6 +127,6 @@ def suspects(data: Dataset, orders: int | None = None, r: float = 1.0, seed: int
 
     `score` is how far the label is behind `suggested`, the best other class; below zero the label is
     fine. `against` is the share of orders in which it lost. For the worst thousand, `evidence` names
-    the features that speak against it. Rows are scaled to unit length for the judges.
+    the features that speak against it. The judges see rows scaled to a length of about 1.
     """
     return judge(data, orders, r, seed).table()

@@ -57,12 +57,12 @@ def check_output(output: str | None, inputs: list[str | None]) -> None:
     """Refuse at once an output that is also an input, or that has no folder to go in."""
     if output and not Path(output).expanduser().absolute().parent.is_dir():
         raise ValueError(f"{output} cannot be written: there is no such folder")
-    if (
-        output
-        and Path(output).exists()
-        and any(one and Path(one).exists() and Path(one).samefile(output) for one in inputs)
-    ):
-        raise ValueError(f"{output} is an input, so it will not be overwritten")
+    if output and (target := Path(output).expanduser()).exists():
+        given = [Path(one).expanduser() for one in inputs if one]
+        if any(
+            one.exists() and (one.samefile(target) or target.resolve().is_relative_to(one.resolve())) for one in given
+        ):
+            raise ValueError(f"{output} is an input, so it will not be overwritten")
 
 
 @contextlib.contextmanager

@@ -5,7 +5,6 @@ import sys
 
 from arowviz.cli.options import FILE_HELP, add_reading_options, reading
 from arowviz.data.load import load
-from arowviz.export.tables import inert
 from arowviz.runs.run import open_run
 
 
@@ -17,6 +16,6 @@ def run(words: list[str]) -> None:
     options = parser.parse_intermixed_args(words)
     saved = open_run(options.run)
     data = load(options.files, like=saved.data, labelled=False, **reading(options))
-    sys.stdout.writelines(
-        f"{'' if label is None else inert(label)}\n" for label in saved.learner.predict(data).tolist()
-    )
+    for note in data.notes:
+        print(f"arowviz: {note}", file=sys.stderr)
+    sys.stdout.writelines(f"{'' if label is None else label}\n" for label in saved.learner.predict(data).tolist())

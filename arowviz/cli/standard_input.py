@@ -29,6 +29,8 @@ def follow_standard_input(learners: list[Learner], options: dict[str, Any]) -> l
                 for run in runs:
                     run.extend(data)
         except ValueError as error:
+            for run in runs:
+                run.stop(run.stopped or f"The stream has stopped: {error}.")
             print(f"arowviz: {error}. No more rows are read, and the rounds so far stay on screen.", file=sys.stderr)
 
     threading.Thread(target=feed, daemon=True).start()

@@ -100,7 +100,8 @@ def from_query(query: Query, first: Sequence[Recipe], folders: list[Path]) -> Wa
         if feed != first[0].feed:
             recipes = [Recipe(recipe.learner, feed) for recipe in first]
         recipes = attempt("learner", lambda _: _learners(query["learner"], recipes), recipes)
-        recipes = attempt("fork", lambda _: _forked(query["fork"], recipes), recipes)
+        for text in query.get("fork", ()):
+            recipes = attempt("fork", lambda _, text=text, recipes=recipes: _forked(text, recipes), recipes)
     for name in ("round", "speed", "focus"):
         if (value := attempt(name, lambda text, name=name: parse_setting(_Cursor.param[name], text), None)) is not None:
             cursor[name] = value
@@ -129,19 +130,16 @@ def _learners(descriptions: list[str], recipes: list[Recipe]) -> list[Recipe]:
     return [Recipe(learners[description], recipes[0].feed) for description in descriptions]
 
 
-def _forked(forks: list[str], recipes: list[Recipe]) -> list[Recipe]:
-    if len(forks) > MOST_FORKS:
+def _forked(text: str, recipes: list[Recipe]) -> list[Recipe]:
+    index, t, change = [*text.split(":", 2), "", ""][:3]
+    if sum(len(recipe.forks) for recipe in recipes) >= MOST_FORKS:
         raise ValueError(f"there may be up to {MOST_FORKS} forks")
-    recipes = list(recipes)
-    for text in forks:
-        index, t, change = [*text.split(":", 2), "", ""][:3]
-        if not (index.isdecimal() and t.isdecimal() and int(index) < len(recipes)):
-            raise ValueError(f"a fork is written LEARNER:ROUND:CHANGE, such as 0:25:r=10, not {shorten(text)!r}")
-        recipe = recipes[int(index)]
-        recipes[int(index)] = replace(
-            recipe, forks=(*recipe.forks, read_fork(recipe, int(t), *change.partition("=")[::2]))
-        )
-    return recipes
+    if not (index.isdecimal() and t.isdecimal()):
+        raise ValueError(f"a fork is written LEARNER:ROUND:CHANGE, such as 0:25:r=10, not {shorten(text)!r}")
+    if (place := int(index)) >= len(recipes):
+        raise ValueError(f"there is no learner {place}; they are numbered from 0")
+    fork = read_fork(recipes[place], int(t), *change.partition("=")[::2])
+    return [replace(recipe, forks=(*recipe.forks, fork)) if i == place else recipe for i, recipe in enumerate(recipes)]
 
 
 def read_fork(recipe: Recipe, t: int, change: str, text: str) -> Fork:

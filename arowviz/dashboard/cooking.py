@@ -75,7 +75,8 @@ class Kitchen:
             meals[recipes[0].feed].chosen.continuous,
             all(old.feed.source != source for old in self._old_runs),
         )
-        if self._old_runs and new_data and any(recipe.learner.regression != continuous for recipe in recipes):
+        unsuited = any(recipe.learner.regression != continuous for recipe in recipes)
+        if new_data and unsuited and (self._old_runs or continuous):
             recipes = [Recipe(learner, recipes[0].feed) for learner in default_learners(continuous)]
         rounds = sum(len(meals[r.feed].chosen) * r.learner.passes for r in recipes if r not in self._old_runs)
         if rounds > MAX_ROUNDS:

@@ -95,6 +95,7 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         self.recorder.param.watch(lambda *_: self._show_status(), ["progress", "doing", "error"])
         self.recorder.param.watch(self._ask_if_unclear, "failure")
         self.playhead.param.watch(lambda *_: self._show_status(), ["scene", "dark"])
+        self.playhead.param.watch(self._say_if_stopped, "scene")
         served = bool(pn.state.curdoc and pn.state.curdoc.session_context)
         arguments = pn.state.session_args if served else {}
         self._location = None
@@ -189,6 +190,10 @@ class Dashboard(Displayed, pn.viewable.Viewer):
                 self.send_file(
                     file_name, partial(write, list(runs.values()), runs[self.recorder.shown], self.playhead.round)
                 )
+
+    def _say_if_stopped(self, change: Any) -> None:
+        if change.new.stopped:
+            self.recorder.error = change.new.stopped
 
     def _ask_if_unclear(self, change: Any) -> None:
         if change.new and isinstance(change.new[1], Unclear):

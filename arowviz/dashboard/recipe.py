@@ -1,6 +1,6 @@
 """What the forms describe: data, how it is presented, a learner, and any forks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,10 +60,16 @@ class Feed:
     def synthetic(self) -> bool:
         return isinstance(self.source, str) and not self.source.startswith(SAMPLE)
 
+    @property
+    def labelling(self) -> "Feed":
+        """Only what decides which rows there are and how they are labelled."""
+        seeded = self.synthetic or self.noise or self.held_out
+        return replace(self, shuffle="auto", seed=self.seed if seeded else 0, test=None, corrections=())
+
     def with_source(self, source: Source) -> "Feed":
-        """Noise that was set for a synthetic stream must not slip into real labels."""
-        feed = Feed(source, self.rows, self.noise, self.shuffle, self.seed)
-        return feed if feed.synthetic else Feed(source, self.rows, 0.0, self.shuffle, self.seed)
+        """Noise that was set for a synthetic stream must not slip into real labels, nor an order into other rows."""
+        feed = Feed(source, self.rows, self.noise, seed=self.seed)
+        return feed if feed.synthetic else replace(feed, noise=0.0)
 
 
 FIRST_FEED = Feed(noise=0.05)

@@ -63,11 +63,15 @@ class Recorder(param.Parameterized):
     def feed_with(self, feed: Feed, then: Callable[[], object] = lambda: None) -> None:
         """The same learners on other data. Forks were of the old data, so they go."""
         learners = dict.fromkeys(recipe.learner for recipe in self.recipes)
+        lost = ["forks"] * any(recipe.forks for recipe in self.recipes)
+        lost += ["corrections"] * bool(self.feed.corrections and feed.labelling != self.feed.labelling)
         self.record([Recipe(learner, feed) for learner in learners], then)
+        if lost and not self.error:
+            self.error = f"The {' and '.join(lost)} were of the old rows, so they are not applied to these."
 
     def change_feed(self, **changes: Any) -> None:
-        kept = self.feed.corrections if set(changes) <= {"shuffle"} else ()
-        self.feed_with(replace(self.feed, corrections=kept, **changes))
+        feed = replace(self.feed, **changes)
+        self.feed_with(feed if feed.labelling == self.feed.labelling else replace(feed, corrections=()))
 
     def record(self, recipes: Sequence[Recipe], then: Callable[[], object] = lambda: None) -> None:
         """Replace any recording under way. `then` is called once the runs are on screen."""

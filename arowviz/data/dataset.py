@@ -127,6 +127,12 @@ class Dataset:
         below, far = (np.abs(rows - np.roll(rows, by, axis=1)).mean() for by in (side, side * (side // 2) + side // 2))
         return side if below < 0.8 * far else None
 
+    @property
+    def is_text(self) -> bool:
+        """Whether the rows' text is all that their features come from."""
+        columns = self.preparation.columns if self.preparation else []
+        return self.texts is not None and not any(column.kind in ("number", "category") for column in columns)
+
     def row_number(self, row: int) -> int:
         """The row's place in the data as it was loaded, before any rows were left out."""
         return row if self.origins is None else int(self.origins[row])

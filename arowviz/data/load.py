@@ -1,5 +1,6 @@
 """The one way in for files."""
 
+import contextlib
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -84,7 +85,8 @@ def load(
     else:
         from arowviz.data.tables.encode import prepare, prepare_like
 
-        table = _Tables(format, name, label, header, sheet, like, progress).read(paths)
+        tables = _Tables(format, name, label, header, sheet, like, progress)
+        table = tables.read(paths) if labelled or like is None else tables.read_to_predict(paths, like)
         if like is not None and like.preparation and like.preparation.columns:
             data = prepare_like(table, like, decimal, labelled)
         else:
@@ -156,6 +158,29 @@ class _Tables:
                     raise
         classes = () if self.like is None else map(str, self.like.classes.tolist())
         return prose.read_class_files(paths, self.name, classes, self.progress)
+
+    def read_to_predict(self, paths: list[Path], like: Dataset) -> "Table":
+        """If one column is all that is needed, a file may be that column alone, commas and spaces included."""
+        from arowviz.data.readers.prose import read_lone_column
+        from arowviz.data.tables.cells import among
+        from arowviz.data.tables.table import fold
+
+        columns = like.preparation.columns if like.preparation else []
+        needed = [column.name for column in columns if column.kind not in ("label", "ignored")]
+        if len(needed) != 1 or self.format not in ("table", "csv", "tsv") or paths[0].is_dir():
+            return self.read(paths)
+        with contextlib.suppress(DataError):
+            table, place = self.read(paths), [column.kind for column in columns].index("label")
+            if fold(needed[0]) in map(fold, table.names or ()):
+                return table
+            classes = [str(label).lower() for label in like.classes.tolist()]
+            if (
+                table.names is None
+                and len(table.columns) == len(columns)
+                and (like.continuous or among(table.columns[place], classes).mean() > 0.5)
+            ):
+                return table
+        return read_lone_column(paths, needed[0], self.name)
 
     def _one(self, path: Path) -> "Table":
         from arowviz.data.readers import arff, binary, delimited

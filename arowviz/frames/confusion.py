@@ -70,7 +70,7 @@ def confusion(moment: Moment) -> Frame:
         tally.axis("Prediction", False, 5 if max(map(len, tally.names)) > 4 else MOST_NAMES),
         tally.axis("Label", True),
     )
-    return Frame(track.name, "Up to this round. Click a cell to visit its rounds.", keys, x, y, layers, ring=now)
+    return Frame(track.name, "So far. A tie may agree. Click a cell to visit it.", keys, x, y, layers, ring=now)
 
 
 def round_in_cell(moment: Moment, x: float, y: float) -> int | None:

@@ -65,7 +65,7 @@ def variance_by_frequency(moment: Moment) -> Frame:
         final = track.run.final.model_.variances(columns) @ weights
         return (
             columns,
-            log_axis("Rows with the feature", log10(track.frequency[columns])),
+            log_axis("Rows with it in all the data", log10(track.frequency[columns])),
             log_axis("Variance", log10(final), 0),
         )
 

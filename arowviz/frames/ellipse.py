@@ -137,6 +137,8 @@ def data_space(moment: Moment) -> Frame:
     points_seen, now, keys = scatter(track, plane, moment.t)
     layers = {"doubt": area(doubt, track.tone, 0.2), **points_seen, "boundary": line(plane.outline(score), track.tone)}
     hint = "Shaded: the score is within a deviation of zero." + " A projection." * plane.is_projection
+    if not layers["boundary"].data["x"].size:
+        hint = "The boundary does not cross this plane." + " A projection." * plane.is_projection
     return Frame(
         subject_of(track, chosen), hint, [Key("boundary", "", track.tone), *keys], plane.x, plane.y, layers, ring=now
     )

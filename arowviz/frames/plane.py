@@ -35,7 +35,7 @@ class Plane:
             self.names = [track.feature_name(column) for column in pair]
         else:
             self.basis = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, :-3:-1].T
-            self.names = ["Principal component 1", "Principal component 2"]
+            self.names = ["component 1", "component 2"]
         self.origin = centre - (centre @ self.basis.T) @ self.basis
         self.is_projection = data.n_features > 2
         a, b = self.basis @ sample.T

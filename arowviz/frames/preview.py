@@ -90,7 +90,9 @@ def row_words(data: Dataset, row: int) -> str:
     """The row's number, and its text or first values."""
     pairs = zip(*(part[:12].tolist() for part in data.rows.entries(row)), strict=True)
     words = (
-        ", ".join(f"{data.vocabulary[j]} = {number(v)}" for j, v in pairs) if data.texts is None else data.texts[row]
+        ", ".join(f"{data.vocabulary[j]} = {number(v)}" for j, v in pairs)
+        if data.texts is None or not data.is_text
+        else data.texts[row]
     )
     words = "a picture" if data.picture_side else words
     return f"{data.row_number(row):,}:  {' '.join(shorten(words, 200).split())}"

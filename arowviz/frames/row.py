@@ -63,7 +63,7 @@ def _keys(track: Track, moment: Moment, found: Explanation) -> list[Key]:
 def current_row(moment: Moment) -> Frame:
     """As text or a picture if it is one, and otherwise as bars."""
     track, data = moment.focus, moment.focus.run.data
-    if data.texts is None and not data.picture_side:
+    if not data.is_text and not data.picture_side:
         return shares(moment, "This row" if moment.t else "The first row")
     found = explained(track, moment.t)
     shown = "share" in found.parts and moment.chosen.stage >= REVEAL
@@ -134,6 +134,8 @@ def shares(moment: Moment, title: str = "") -> Frame:
         "Shares of the margin. Bars to the left argue against the label."
         if weighted and not regression
         else "The row's largest terms."
+        if weighted
+        else "The row's largest values."
     )
     return Frame(track.name, hint, _keys(track, moment, found) if title else [], table=table, title=title)
 

@@ -147,6 +147,7 @@ class Scene:
         self.tracks = [Track(tape, name, index) for index, (tape, name) in enumerate(zip(tapes, names, strict=True))]
         self.total, self.live = max(map(len, tapes)), any(tape.planned is None for tape in tapes)
         self.lengths = [gone + len(tape) for tape in tapes]
+        self.stopped = next((tape.stopped for tape in tapes if tape.stopped), "")
 
     def at(
         self, t: int, focus: int = 0, zoom: tuple[int, int] | None = None, chosen: Selection | None = None

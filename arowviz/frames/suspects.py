@@ -73,7 +73,7 @@ class Review:
                 row_picture(data, row, side),
                 Picture("evidence", as_picture(data, columns, -shares, side), "class0"),
             ]
-        elif data.texts is not None:
+        elif data.texts is not None and data.is_text:
             by_name = {data.vocabulary[j]: -share for j, share in zip(columns.tolist(), shares.tolist(), strict=True)}
             frame.passage = scaled_passage(shaded(data.texts[row], by_name))
         else:

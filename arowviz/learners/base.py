@@ -32,7 +32,7 @@ def finite(default: float | None, doc: str, **options: Any) -> Any:
 class NotFinite(DataError):
     """A round's numbers are NaN or infinite. `played` rounds of the call came before it."""
 
-    played = 0
+    played, what = 0, ""
 
 
 class Learner(param.Parameterized):
@@ -150,8 +150,9 @@ class Learner(param.Parameterized):
         """Play one round for each of `rows`, writing the start of `trace`."""
         played = self._learn(batch, rows, trace)
         if played < len(rows):
-            error = NotFinite(f"{self.title}'s numbers overflowed or became NaN on row {rows[played]}")
-            error.played = played
+            what = f"{self.title}'s numbers overflowed or became NaN"
+            error = NotFinite(f"{what} on row {rows[played]}")
+            error.played, error.what = played, what
             raise error
 
     def grow(self, n_features: int, classes: np.ndarray) -> None:
@@ -291,7 +292,7 @@ class Learner(param.Parameterized):
         known, width = len(self.vocabulary_), data.n_features
         if self.by_position(data):
             # Only a sparse row can leave features out; in a dense one, another width is a slip.
-            if data.source == "array" and len(data) and (width < known or (width > known and not growing)):
+            if data.source != "sparse" and len(data) and (width < known or (width > known and not growing)):
                 name = type(self).__name__
                 raise DataError(f"X has {width} features, but {name} is expecting {known} features as input")
             new = range(known, width) if growing else ()

@@ -100,13 +100,17 @@ class Explanation:
 
 
 def shaded(text: str, shares: dict[str, float]) -> list[tuple[str, float]]:
-    """`text` cut into words and what lies between. A word's feature may have a column before it or a place after."""
+    """`text` cut into words and what lies between. Around a blank, ___, a word's feature names its place."""
+    pieces = re.split(r"(\w+)", shorten(text, MOST_CHARACTERS))
+    if "___" in pieces and any(re.search(r" at [+-]\d$", name) for name in shares):
+        blank = pieces.index("___")
+        return [
+            (piece, shares.get(f"{piece.lower()} at {(i - blank) // 2:+}", 0.0))
+            for i, piece in enumerate(pieces)
+            if piece
+        ]
     by_word: dict[str, float] = {}
     for name, share in shares.items():
-        word = re.sub(r"^.*:| at [+-]\d$", "", name)
+        word = name.rpartition(":")[2]
         by_word[word] = by_word.get(word, 0) + share
-    return [
-        (piece, by_word.get(piece.lower(), 0.0))
-        for piece in re.split(r"(\w+)", shorten(text, MOST_CHARACTERS))
-        if piece
-    ]
+    return [(piece, by_word.get(piece.lower(), 0.0)) for piece in pieces if piece]

@@ -62,7 +62,7 @@ class Head:
                 self._checkpoints.offer(self._played + done, learner.model_)
         except (ValueError, KeyboardInterrupt) as error:
             good = self._played + done + (error.played if isinstance(error, NotFinite) else 0)
-            tape = stopped_at(self.tape(), good, str(error))
+            tape = stopped_at(self.tape(), good, getattr(error, "what", str(error)))
             interrupted = isinstance(error, KeyboardInterrupt)
             self._resume(replace(tape, order=tape.rows, stopped="" if interrupted else tape.stopped))
             raise error if interrupted else ValueError(tape.stopped) from None
@@ -74,6 +74,9 @@ class Head:
             len(self._parts) > MOST_PARTS and len(self._parts[-MOST_PARTS]) < 1000
         ):  # small parts cost more than their rows
             self._parts[-MOST_PARTS:] = [join(self._parts[-MOST_PARTS:], "")]
+
+    def stop(self, reason: str) -> None:
+        self._resume(replace(self.tape(), stopped=reason))
 
     def _lined_up(self, data: Dataset, by_position: bool) -> Dataset:
         part, vocabulary = data.changed(), self._vocabulary

@@ -80,7 +80,9 @@ class Run:
     @property
     def stopped(self) -> str:
         """Why the run ended early, if it did."""
-        return self.tape.stopped
+        with self._lock:
+            self._catch_up()
+            return self._tape.stopped
 
     @property
     def learner(self) -> Learner:
@@ -219,6 +221,15 @@ class Run:
                 (self._tape.final if self._head is None else self._head.learner).predict_one(x) if len(self) else None
             )
 
+    def stop(self, reason: str) -> None:
+        """End a live stream. Dashboards show the reason, and more rows are refused."""
+        with self._lock:
+            self._catch_up()
+            self._head = Head(self._tape, self._memory) if self._head is None else self._head
+            self._head.stop(reason)
+            self._tape = self._head.tape()
+        self._tell()
+
     def save(self, path: PathLike) -> None:
         """Write one file that `open_run` reads. A failure leaves any earlier file whole."""
         with replacing(path) as file:
@@ -231,7 +242,11 @@ class Run:
     def _catch_up(self) -> None:
         if self._waiting:
             (rows, labels), self._waiting = zip(*self._waiting, strict=True), []
-            self._play(Dataset(rows, labels))
+            try:
+                self._play(Dataset(rows, labels))
+            except ValueError as error:  # whoever asks now did not send the row; the next to send one is refused
+                self.stop(self._tape.stopped or f"The run stopped at round {len(self) + 1:,}: {error}.")
+                warnings.warn(self._tape.stopped, RuntimeWarning, stacklevel=4)
 
     def _play(self, data: Dataset) -> None:
         self._head, self._kept = Head(self._tape, self._memory) if self._head is None else self._head, {}

@@ -31,11 +31,12 @@ def download(name: str, write: Callable[[BinaryIO], object]) -> dict[str, str]:
 
 class Component(JSComponent):
     @classmethod
-    def _patch_datamodel_ref(cls, props: Any, ref: str) -> None:
+    def _patch_datamodel_ref(cls, props: Any, ref: str, **only: Any) -> None:
         # Panel tags models by walking all of a component's children on every change of a parameter,
         # which was two thirds of a frame's time. Once is enough: children tag themselves.
-        if f"__ref:{ref}" not in props.tags:
-            super()._patch_datamodel_ref(props, ref)
+        # Newer versions name the properties that changed, and need no help.
+        if only or f"__ref:{ref}" not in props.tags:
+            super()._patch_datamodel_ref(props, ref, **only)
 
 
 class Displayed:

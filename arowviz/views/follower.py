@@ -21,6 +21,7 @@ class Follower:
 
     def __init__(self, show: Callable[[Scene], object]) -> None:
         self._show, self._runs, self._lengths = show, list[Run](), list[int]()
+        self._stopped = False
         self._busy, self._changed = threading.Lock(), threading.Event()
         # A notebook's loop stands still while a cell runs, so there the thread draws by itself.
         self._post = home() if pn.state.curdoc and pn.state.curdoc.session_context else None
@@ -29,6 +30,7 @@ class Follower:
         for run in self._runs:
             run.watchers = tuple(watcher for watcher in run.watchers if watcher != self._wake)
         self._runs, self._lengths = list(runs), scene.lengths if scene else [0] * len(runs)
+        self._stopped = bool(scene and scene.stopped)
         for run in runs:
             run.watchers += (self._wake,)
         self._changed.set()
@@ -37,7 +39,7 @@ class Follower:
 
     def _behind(self) -> bool:
         lengths = list(map(len, self._runs))
-        return lengths != self._lengths and all(lengths)
+        return all(lengths) and (lengths != self._lengths or self._stopped != any(run.stopped for run in self._runs))
 
     def _wake(self) -> None:
         if self._busy.acquire(blocking=False):
@@ -61,7 +63,7 @@ class Follower:
         def show() -> None:
             try:
                 if runs is self._runs:
-                    self._lengths = scene.lengths
+                    self._lengths, self._stopped = scene.lengths, bool(scene.stopped)
                     self._show(scene)
             finally:
                 drawn.set()

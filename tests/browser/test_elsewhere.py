@@ -33,6 +33,8 @@ def test_following_standard_input(visit):
         screen.expect_round(299)
         os.write(writing, lines[299])
         expect(screen.readout).to_have_text("Round 300 of 300")
+        os.write(writing, b"1 oops\n")
+        expect(screen.alert).to_contain_text("line 301")
     os.close(reading), os.close(writing)
 
 

@@ -33,6 +33,16 @@ def test_train_save_predict_export(command, write, tmp_path):
     )
 
 
+def test_a_file_in_an_input_folder_is_not_overwritten(command, write):
+    inside = write("set/a.svm", ROWS)
+    assert "is an input" in command("train", "set", "--save", inside)[2] and inside.read_text() == ROWS
+
+
+def test_shards_with_different_features(command, write):
+    files = write("a.svm", "1 1:1 2:1 3:1\n-1 4:1 5:1\n"), write("b.svm", "1 1:1\n-1 6:1\n")
+    assert "6 features" in command("train", *files, "--scheduler", "local")[1]
+
+
 @pytest.mark.parametrize("how", [["--stream"], ["--scheduler", "local"]])
 def test_streamed_training_can_be_saved(how, command, write):
     files = [write("a.svm", ROWS), write("b.svm", ROWS)]

@@ -78,6 +78,8 @@ def test_corrections_are_replayed_and_copied(open_page):
         av.record(av.AROW(), tab.review.verdicts.data).trace.flipped.sum() - 3,
     )
     assert len(tab.review.corrections.history) == 3 and traces(page) == rebuilt(page)
+    page.recorder.change_feed(seed=5)
+    assert "corrections were of the old rows" in page.recorder.error
 
 
 def test_playback_pauses_at_a_breakpoint():

@@ -125,6 +125,52 @@ def test_without_a_header_no_row_is_lost(write):
         assert np.array_equal(av.load(write("rows", text), scale="none").X.toarray(), X)
 
 
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("rain,hot,y\n" + "sun,hot,n\nrain,mild,n\nsun,mild,y\n" * 5, 16),
+        ("male,smoker,sick\n" + "male,y,n\nfemale,n,y\n" * 5, 10),
+        ("the film was there\tneutral\n" + "".join(f"a film of {i} parts\t{'ab'[i % 2]}\n" for i in range(10)), 11),
+        ("2019,2020,label\n" + "1.5,2.5,a\n3.5,4.5,b\n" * 2, 4),
+    ],
+)
+def test_a_doubtful_first_row(text, rows, write):
+    assert len(av.load(write("rows", text), label=-1)) == rows
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [("1.1 1.10 1.2", 3), ("01 1 001", 3), ("9007199254740992 9007199254740993", 2), ("1 +1 1.0 0", 2)],
+)
+def test_labels_that_only_look_like_equal_numbers(labels, classes, write):
+    assert (
+        len(av.load(write("rows.csv", "x,label\n" + "".join(f"0.5,{label}\n" for label in labels.split()))).classes)
+        == classes
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "good film, really fun\nso dull, so\n",
+        'Text\n"good film, really fun"\nso dull, so\n',
+        "good film, really fun\ta\nso dull, so\tb\n",
+    ],
+)
+def test_text_to_predict_is_not_cut(text, write):
+    data = av.load(write("train.csv", "text,label\ngood film,a\nso dull,b\n"))
+    assert av.load(write("new.txt", text), like=data, labelled=False).texts.tolist() == [
+        "good film, really fun",
+        "so dull, so",
+    ]
+
+
+def test_like_matches_values_across_types(write):
+    frame = pd.DataFrame({"size": [1, 2], "wet": [True, False], "label": [True, False]})
+    data = av.load(write("a.parquet", frame.to_parquet()), kinds={"size": "category"})
+    assert same(av.load(write("b.csv", frame.astype({"size": float}).to_csv(index=False)), like=data), data)
+
+
 def test_several_tables_are_one(write):
     header, *rows = CLEAN.splitlines(keepends=True)
     parts = [write("a.csv", header + "".join(rows[:2])), write("b.csv", header + "".join(rows[2:]))]

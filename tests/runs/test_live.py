@@ -71,6 +71,17 @@ def test_a_bad_row_is_refused_at_once_and_loses_nothing():
     assert run.trace.label.tolist() == list("abab") and run.bound().attrs["comparator"] == "Mean at round 4"
 
 
+def test_an_overflow_among_waiting_rows_keeps_the_rounds_before_it(tmp_path):
+    run = av.record(av.AROW())
+    for value, label in [(1, 0), (-1, 1), (1e200, 1), (1, 0)]:
+        run.learn_one({"a": value}, label)
+    with pytest.warns(RuntimeWarning, match="stopped at round 3"):
+        run.save(tmp_path / "a.arowviz")
+    assert len(av.open_run(tmp_path / "a.arowviz")) == 2
+    with pytest.raises(ValueError, match="stopped at round 3"):
+        run.learn_one({"a": 1}, 0)
+
+
 def test_reading_while_another_thread_learns():
     (X, y), run = stream(9, 3000), av.record(av.AROW())
     rows = [dict(enumerate(row)) for row in X.tolist()]

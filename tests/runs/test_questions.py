@@ -45,6 +45,16 @@ def test_text_is_shaded_and_stays_text(write):
     assert "<script>" not in found._repr_html_() and "is &lt;b&gt;" in found._repr_html_()
 
 
+def test_around_a_blank_only_the_features_are_shaded(write):
+    data = av.load(write("story", "the cat is the pet of the house. dogs are out. " * 3), confusion="is/are")
+    assert [piece for piece, share in av.record(av.AROW(), data).explain(5).passage if share] == [
+        "the",
+        "cat",
+        "the",
+        "pet",
+    ]
+
+
 def test_breakpoints():
     run = av.record(av.AROW(passes=2), av.synthetic("sparse", 200, noise=0.2))
     trace, column = run.trace, run.data.feature_names.index("cue 1.1")

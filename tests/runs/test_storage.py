@@ -38,8 +38,9 @@ def test_saved_and_resumed_equals_uninterrupted(learner, tmp_path):
     assert opened.trace.equals(run.trace)
 
 
-def test_a_stream_that_has_forgotten(tmp_path):
-    run, (rows, labels) = av.record(av.AROW(), memory=10_000), arriving()
+@pytest.mark.parametrize("learner", [av.AROW(), av.SNoW(), av.KernelAROW()], ids=repr)
+def test_a_stream_that_has_gained_classes_and_forgotten(learner, tmp_path):
+    run, (rows, labels) = av.record(learner, memory=10_000), arriving()
     for x, y in zip(rows, labels, strict=True):
         run.extend([x], [y])
     assert run.first_round > 1

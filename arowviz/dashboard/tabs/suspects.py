@@ -76,7 +76,7 @@ class SuspectsTab(Tab):
         if not self.recorder.runs:
             return
         feed = self.recorder.shown.feed
-        if (key := replace(feed, corrections=(), shuffle="auto")) == self._data:
+        if (key := feed.labelling) == self._data:
             return
         self._reviews = {old: r for old, r in self._reviews.items() if isinstance(r, Review) and r.corrections.history}
         self._data, meal = key, self.recorder.meal()

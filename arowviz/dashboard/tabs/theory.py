@@ -23,6 +23,7 @@ class ConfidenceTab(Tab):
     def make_tools(self) -> list[Any]:
         self._track: Track | None = None
         self._plane = controls.choice("Plane", ["two features", PRINCIPAL], self._changed)
+        self._plane.widget.styles = {"--input": "170px"}
         self._axes = [controls.narrow(controls.entry(label, self._changed)) for label in ("Across", "Up")]
         self._classes = [controls.narrow(controls.choice(label, [], self._changed)) for label in ("Class", "against")]
         return [control.widget for control in (self._plane, *self._axes, *self._classes)]

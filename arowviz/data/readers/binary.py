@@ -68,6 +68,8 @@ def read_parquet(path: Path, progress: Progress | None) -> Table:
             continue
         if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
             raise DataError(f"the column {shorten(name)!r} holds {column.type}, not one value a row", path.name)
+        if pa.types.is_boolean(column.type):  # as a CSV of the same table has them
+            column = pc.if_else(column, "True", "False")
         if pa.types.is_dictionary(column.type):
             table.declared[name] = "category"
         if name in table.declared or is_text(column):

@@ -12,7 +12,7 @@ from arowviz.data.preparation import Preparation
 from arowviz.data.readers.detect import plain_name
 from arowviz.data.readers.source import whole_text
 from arowviz.data.tables.cells import numbers_or_nan
-from arowviz.data.tables.table import Table, text_column
+from arowviz.data.tables.table import Table, fold, text_column
 from arowviz.errors import DataError, Progress
 from arowviz.words import listing
 
@@ -49,6 +49,16 @@ def read_class_files(paths: Sequence[Path], name: str, known: Iterable[str], pro
         if progress:
             progress((index + 1) / len(paths))
     return text_table(name, labels, texts)
+
+
+def read_lone_column(paths: Sequence[Path], column: str, name: str) -> Table:
+    """A cell a line, under the column's name or not."""
+    cells = []
+    for path in paths:
+        lines = [line.strip() for line in re.split(r"[\r\n]+", whole_text(path)) if line.strip()]
+        cells += lines[bool(lines) and fold(lines[0].strip('"')) == fold(column) :]
+    unquoted = [cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell for cell in cells]
+    return Table(name, "column", [column], [text_column(unquoted)])
 
 
 def _shared(names: list[list[str]]) -> int:

@@ -83,16 +83,28 @@ def spellings(column: Any, known: Iterable[str] = ()) -> tuple[np.ndarray, np.nd
     if len(words) > 20 and all(len(word) == 1 for word in words):  # an alphabet, where a is not A
         return np.array(words, object), places
     by_rarity = [words[i] for i in np.argsort(-np.bincount(places, minlength=len(words)), kind="stable")[::-1]]
-    usual = {" ".join(word.casefold().split()): word for word in (*by_rarity, *known)}
-    return np.array([usual[" ".join(word.casefold().split())] for word in words], object), places
+    usual = {_essence(word): word for word in (*by_rarity, *known)}
+    return np.array([usual[_essence(word)] for word in words], object), places
+
+
+def _essence(word: str) -> str:
+    """pandas writes whole numbers as 1.0 once a value is missing."""
+    return word[:-2] if word.endswith(".0") and word[:-2].lstrip("-").isdigit() else " ".join(word.casefold().split())
+
+
+def are_codes(column: Any, numbers: np.ndarray) -> bool:
+    """Whether labels that read as `numbers` are names, such as 1.1 and 1.10, which reading would merge."""
+    if not is_text(column) or len(spelled := pc.unique(column)) > 1000 or len(spelled) == len(np.unique(numbers)):
+        return False
+    return bool(
+        (numbers % 1).any() or abs(numbers).max() >= 2**53 or flags(pc.match_substring_regex(spelled, r"^0\d")).any()
+    )
 
 
 def as_labels(column: Any, known: Iterable[str] = ()) -> np.ndarray:
     """Numbers if every cell is one, and otherwise words."""
-    if pa.types.is_boolean(column.type):
-        return np.asarray(column)
     numbers, known = numbers_or_nan(column), list(known)
-    if np.isfinite(numbers).all() and not known:
+    if np.isfinite(numbers).all() and not known and not are_codes(column, numbers):
         return whole_if_possible(numbers)
     words, places = spellings(column, known)
     return words[places]

@@ -56,7 +56,7 @@ def prepare_like(table: Table, like: Dataset, decimal: str | None, labelled: boo
     """Encode the table as `like` was. Columns are matched by name if both have a header, or else by place."""
     assert like.preparation
     facts, columns = _facts(table, decimal, like.preparation.decimal), like.preparation.columns
-    if table.names is not None and like.preparation.header:
+    if table.names is not None and (like.preparation.header or table.format == "column"):
         needed = [c for c in columns if c.kind != "ignored" and (labelled or c.kind != "label")]
         return _encode(table, like.preparation, {column: named(facts, column.name) for column in needed}, like)
     if not labelled and len(facts) == len(columns) - 1:
@@ -90,7 +90,8 @@ def _labels(found: Facts, like: Dataset | None) -> np.ndarray:
     if found.unlabelled.any():
         raise found.table.refuse(f"the label in {shorten(found.name)!r} is missing", int(found.unlabelled.argmax()))
     known = [label for label in like.classes.tolist() if isinstance(label, str)] if like is not None else []
-    if cells.is_text(found.column) and not known and not len(found.strays) and not found.blank.any():
+    numeric = cells.is_text(found.column) and not known and not len(found.strays) and not found.blank.any()
+    if numeric and not cells.are_codes(found.column, found.numbers):
         return whole_if_possible(found.numbers)
     return cells.as_labels(found.column, known)
 

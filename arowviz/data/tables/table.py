@@ -59,7 +59,11 @@ def find_start(rows: Sequence[Sequence[str]], header: bool | None, known: Sequen
     width = max(Counter(len(row) for row, n in zip(rows, filled, strict=True) if n).items(), key=lambda c: c[::-1])[0]
     widest = max(n for row, n in zip(rows, filled, strict=True) if len(row) == width)
     full = next(i for i, row in enumerate(rows) if filled[i] and filled[i] + (not row[0]) >= widest)
-    first = next((i for i, row in enumerate(rows[:full]) if filled[i] > 1 and len(row) >= width - 1), full)
+    rowlike = (
+        len(row) >= width - 1 and (n > 1 or (len(row) == width and any(map(_is_figure, row))))
+        for row, n in zip(rows, filled, strict=True)
+    )
+    first = next((i for i, like in enumerate(rowlike) if like and i < full), full)
     if header is False:
         return first, False
     for start in (full, first):
@@ -78,20 +82,21 @@ def _is_header(first: Sequence[str], body: Sequence[Sequence[str]], known: set[s
         return all(int(cell) == i for i, cell in enumerate(filter(str.isdigit, first)))  # pandas' default names
     if not body:
         return not any(map(_is_figure, first))
-    titled = figures = recurring = novel = False
+    # Each column votes. Figures vote only once, since a header may have years among its names.
+    votes, figures, body = 0, False, [row for row in body if row != first] or body
     for place, name in enumerate(names):
         cells = [fold(row[place]) for row in body if place < len(row) and fold(row[place]) not in MISSING_NUMBERS]
         if not cells or name in MISSING_NUMBERS:
             continue
         if 5 * sum(map(_is_figure, cells)) >= 4 * len(cells):
-            figures, titled = figures or _is_figure(name), titled or not _is_figure(name)
-        elif name in cells and name not in LABEL_NAMES[0]:
-            recurring = True
+            figures, votes = figures or _is_figure(name), votes + 2 * (not _is_figure(name))
+        elif name in cells:
+            votes -= 1
         elif name in known.union(*LABEL_NAMES, TEXT_NAMES):
-            titled = True
+            votes += 2
         else:
-            novel |= 2 * len(set(cells)) <= len(cells)
-    return (titled and not (figures and recurring)) or (novel and not (figures or recurring))
+            votes += 1 if 2 * len(set(cells)) <= len(cells) else -(name.count(" ") >= 2)
+    return votes > figures
 
 
 def in_parallel(work: Callable[[Any], Any], columns: Sequence[Any]) -> list[Any]:
@@ -117,6 +122,8 @@ def tidy(table: Table, padded: bool = True) -> Table:
     kept = np.flatnonzero(filled & ~repeats)
     if not len(kept):
         raise DataError("the file has no rows", table.file)
+    if empty := int((~filled).sum()):
+        table.notes.append(f"Left out {count(empty, 'row')} of empty cells.")
     for column in columns[:2]:
         last = column[kept[-1]].as_py()
         if fold(last) in _TOTALS and pc.index(column, last).as_py() == kept[-1] and len(kept) > 1:

@@ -170,7 +170,7 @@ class Diagonal(Linear):
         return {"form": self.form, "means": means, "variances": variances}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._weights[:] = np.hstack((state["means"], state["variances"]))
+        self.table[:] = np.hstack((state["means"], state["variances"]))
 
     def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         return compiled_for(diagonal.learn, rule)(

@@ -62,7 +62,7 @@ class Network(Model):
         starts, sizes, rooms = links.directory.astype(np.int64).T
         require(len(starts) == n_features + 1 and all(field.shape == (links.used.item(),) for field in links[2:]))
         require(((starts >= 0) & (sizes >= pool.BY_NODE) & (sizes <= rooms) & (starts + rooms <= links.used)).all())
-        require((rooms[sizes == pool.BY_NODE] <= len(nodes)).all() and (len(nodes) or not network.single_target))
+        require(len(nodes) or not network.single_target)
         require(
             ((links.node >= 0) & (links.node < len(nodes))).all() and np.isin(nodes["target"], range(n_classes)).all()
         )

@@ -22,8 +22,9 @@ export function render({ model, view }) {
   function draw() {
     const words = JSON.parse(model.words)
     save.hidden = Boolean(words.note)
+    card.element.style.colorScheme = words.dark ? "dark" : "light"
     card.draw(words)
-    // A canvas takes its colours from the page, which must first have the card and its theme.
+    // A canvas takes its colours from the page, which must first have the card.
     if (words.pictures.length) requestAnimationFrame(() => model.words === drawn && card.draw(words))
     const drawn = model.words
   }
