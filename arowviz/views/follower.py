@@ -70,5 +70,6 @@ class Follower:
 
         if self._post is None:
             show()
-        elif self._post(show):
+        else:
+            self._post(show)
             drawn.wait(LONGEST_WAIT)

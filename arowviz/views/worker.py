@@ -18,21 +18,26 @@ def home() -> Post | None:
     None where there is no event loop to return to, as in a plain script.
     """
     document = pn.state.curdoc
-    if document is not None and document.session_context:
-
-        def with_document(call: Callable[[], object]) -> None:
-            with set_curdoc(document):
-                if pn.state.loaded:
-                    call()
-                else:  # Panel would drop the changes, although the browser may already have the document
-                    pn.state.onload(call)
-
-        # Bokeh models may change only under the document's lock, which a next-tick callback holds.
-        return lambda call: document.session_context and document.add_next_tick_callback(partial(with_document, call))
     try:
-        return asyncio.get_running_loop().call_soon_threadsafe
+        on_loop = asyncio.get_running_loop().call_soon_threadsafe
     except RuntimeError:
-        return None
+        on_loop = None
+    if document is None or not document.session_context:
+        return on_loop
+
+    def with_document(call: Callable[[], object]) -> None:
+        with set_curdoc(document):
+            if pn.state.loaded:
+                call()
+            else:  # Panel would drop the changes, although the browser may already have the document
+                pn.state.onload(call)
+
+    def schedule(call: Callable[[], object]) -> object:
+        # Bokeh models may change only under the document's lock, which a next-tick callback holds.
+        return document.session_context and document.add_next_tick_callback(partial(with_document, call))
+
+    # Scheduled from another thread, a callback can be lost among the events that Panel is holding.
+    return partial(on_loop, schedule) if on_loop else schedule
 
 
 class Worker:

@@ -34,6 +34,16 @@ def test_blocks_and_shards_line_up(row, bad, write, monkeypatch):
         av.load(write("bad", "".join(rows) + "\n" + bad))
 
 
+def test_a_snow_file_in_parts(write, monkeypatch):
+    text = "".join(f"{i % 3},{90 - i % 37}(0.5),\n7,7;0,{i % 3}:\n" if i % 11 else "5,6:\n" for i in range(200))
+    whole = av.record(av.SNoW(), av.load(write("a.snow", text), targets="0-2"))
+    monkeypatch.setattr(source, "BLOCK_BYTES", 100)
+    monkeypatch.setattr("arowviz.data.readers.snow.PART_BYTES", 200)
+    assert av.record(av.SNoW(), av.load(write("a.snow", text), targets="0-2")).trace.equals(whole.trace)
+    with pytest.raises(av.DataError, match=f"line {text.count(chr(10)) + 1}:"):
+        av.load(write("a.snow", text + "1,x:\n"), targets="0-2")
+
+
 @pytest.mark.parametrize("form", ["full", "diagonal"])
 def test_importance_divides_r(form):
     data = av.Dataset(*stream(0))

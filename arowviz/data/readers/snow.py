@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from arowviz.data.dataset import Dataset
+from arowviz.data.joining import join
 from arowviz.data.labels import MAX_CLASSES, NO_LABEL, class_codes, decode
 from arowviz.data.readers.kernels import snow as kernels
-from arowviz.data.readers.source import line_blocks
+from arowviz.data.readers.source import MAX_LINE_BYTES, line_blocks
 from arowviz.data.rows import Examples, Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError, Progress, Unclear
 
+PART_BYTES = 8 << 20
 _WORD = re.compile(rb"[^\s)]{0,30}")
 _FAULTS = {
     kernels.WANT_ID: f"expected an id from 0 to {kernels.LARGEST_ID}, found {{word!r}}",
@@ -49,7 +52,25 @@ def _evident_targets(ids: np.ndarray, starts: np.ndarray, kinds: np.ndarray, nam
 
 
 def read_snow(path: Path, targets: str | Iterable[int] | None, progress: Progress | None = None) -> Dataset:
-    return parse_snow(b"".join(line_blocks(path, progress)), targets, path.name)
+    return join(_parts(path, targets, progress), path.name)
+
+
+def _parts(path: Path, targets: str | Iterable[int] | None, progress: Progress | None) -> Iterator[Dataset]:
+    """Whole examples, some megabytes at a time, since parsing takes several times the memory that they do."""
+    text, lines, read = b"", 0, False
+    for block in chain(line_blocks(path, progress), [b""]):
+        text += block
+        end = text.rfind(b":") + 1 if block else len(text)
+        if len(text) - end > MAX_LINE_BYTES:
+            raise DataError(f"an example is longer than the limit of {MAX_LINE_BYTES >> 20} MB", path.name)
+        if (block and end < PART_BYTES) or (read and not text.strip()):
+            continue
+        try:
+            part = parse_snow(text[:end], targets, path.name)
+        except DataError as error:
+            raise type(error)(error.cause, path.name, error.line and lines + error.line) from None
+        yield part
+        targets, lines, text, read = part.classes.tolist(), lines + text.count(b"\n", 0, end), text[end:], True
 
 
 def parse_snow(text: bytes, targets: str | Iterable[int] | None, name: str) -> Dataset:
