@@ -19,7 +19,7 @@ def home() -> Post | None:
     """
     document = pn.state.curdoc
     try:
-        on_loop = asyncio.get_running_loop().call_soon_threadsafe
+        on_loop: Any = asyncio.get_running_loop().call_soon_threadsafe
     except RuntimeError:
         on_loop = None
     if document is None or not document.session_context:

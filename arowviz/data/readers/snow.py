@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.joining import join
@@ -52,7 +53,20 @@ def _evident_targets(ids: np.ndarray, starts: np.ndarray, kinds: np.ndarray, nam
 
 
 def read_snow(path: Path, targets: str | Iterable[int] | None, progress: Progress | None = None) -> Dataset:
-    return join(_parts(path, targets, progress), path.name)
+    return _with_matrix(join(_parts(path, targets, progress), path.name))
+
+
+def parse_snow(text: bytes, targets: str | Iterable[int] | None, name: str) -> Dataset:
+    """An example's label in `y` is its first, or None. `examples` keeps everything as written."""
+    return _with_matrix(_examples(text, targets, name))
+
+
+def _with_matrix(data: Dataset) -> Dataset:
+    assert data.examples
+    data.X = data.examples.entries.matrix(data.n_features).copy()
+    data.X.sum_duplicates()
+    data.X.eliminate_zeros()
+    return data
 
 
 def _parts(path: Path, targets: str | Iterable[int] | None, progress: Progress | None) -> Iterator[Dataset]:
@@ -66,15 +80,15 @@ def _parts(path: Path, targets: str | Iterable[int] | None, progress: Progress |
         if (block and end < PART_BYTES) or (read and not text.strip()):
             continue
         try:
-            part = parse_snow(text[:end], targets, path.name)
+            part = _examples(text[:end], targets, path.name)
         except DataError as error:
             raise type(error)(error.cause, path.name, error.line and lines + error.line) from None
         yield part
         targets, lines, text, read = part.classes.tolist(), lines + text.count(b"\n", 0, end), text[end:], True
 
 
-def parse_snow(text: bytes, targets: str | Iterable[int] | None, name: str) -> Dataset:
-    """An example's label in `y` is its first, or None. `examples` keeps everything as written."""
+def _examples(text: bytes, targets: str | Iterable[int] | None, name: str) -> Dataset:
+    """With X left empty."""
     text = text if text.endswith(b"\n") else text + b"\n"
 
     def refuse(cause: str, offset: int) -> DataError:
@@ -118,9 +132,7 @@ def parse_snow(text: bytes, targets: str | Iterable[int] | None, name: str) -> D
     first = np.full(n, NO_LABEL, np.int32)
     first[n_labels > 0] = labels.columns[labels.starts[:-1][n_labels > 0]]
 
-    X = entries.matrix(len(features)).copy()
-    X.sum_duplicates()
-    X.eliminate_zeros()
+    X = sparse.csr_matrix((n, len(features)))
     data = Dataset.unchecked(X, Vocabulary(features), "named", decode(first, classes), name)
     data.classes, data.codes = classes, first
     data.examples = Examples(entries, labels, places, select(is_candidate, codes[is_candidate], strengths))
