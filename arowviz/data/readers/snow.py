@@ -18,7 +18,7 @@ from arowviz.data.rows import Examples, Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError, Progress, Unclear
 
-PART_BYTES = 8 << 20
+PART_BYTES = 64 << 20  # large enough that the parts' memory goes back to the system once they are joined
 _WORD = re.compile(rb"[^\s)]{0,30}")
 _FAULTS = {
     kernels.WANT_ID: f"expected an id from 0 to {kernels.LARGEST_ID}, found {{word!r}}",
