@@ -29,7 +29,8 @@ def _error_axis(track: Track, *values: np.ndarray) -> Axis:
 
 
 def _window(moment: Moment) -> int:
-    return int(max(10, 10 ** np.floor(np.log10(max(moment.scene.total / 10, 1)))))
+    """A round number near a tenth of the run."""
+    return max(10, int(float(f"{moment.scene.total / 10:.1g}")))
 
 
 def _rates(moment: Moment, window: int | None) -> Frame:
