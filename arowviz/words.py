@@ -29,6 +29,11 @@ def shorten(text: object, width: int = 40) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def fold(name: str) -> str:
+    """What is left of a name when case and spacing are set aside."""
+    return " ".join(name.casefold().split())
+
+
 def numbered(names: Sequence[str]) -> list[str]:
     """The names, numbered where they repeat."""
     totals = Counter(names)

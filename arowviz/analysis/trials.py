@@ -8,7 +8,7 @@ from arowviz.data.dataset import Dataset
 from arowviz.data.joining import join
 from arowviz.data.order import check_seed
 from arowviz.learners.base import Learner
-from arowviz.runs.recording import blank, played, presented
+from arowviz.runs.recording import blank, played, with_flips
 from arowviz.runs.report import running_loss
 from arowviz.runs.tape import Stream
 
@@ -40,7 +40,7 @@ def outcomes(data: Dataset, trial: Trial, learners: dict[int, Learner]) -> dict[
     """A result for each cell. One that fails has its cause in place of numbers."""
     try:
         train, validation, test = split(data, trial)
-        stream = Stream(presented(Stream(train, False, trial.repeat, trial.noise))[0], False, trial.repeat, 0.0)
+        stream = Stream(with_flips(train, trial.noise, trial.repeat), False, trial.repeat, 0.0)
         held = join([validation, test], test.name)
     except ValueError as error:
         return dict.fromkeys(learners, _failed(error))

@@ -17,10 +17,9 @@ from arowviz.cli.options import (
     progress_bar,
     read,
 )
-from arowviz.data.labels import class_codes
+from arowviz.data.joining import check_shared_label
 from arowviz.data.load import STREAMED_FORMATS, chunks, load
 from arowviz.data.readers.detect import detect
-from arowviz.errors import DataError
 from arowviz.learners.base import Learner
 from arowviz.learners.catalogue import make_learner
 from arowviz.runs.run import record
@@ -102,11 +101,8 @@ def _train_in_chunks(learner: Learner, options: argparse.Namespace) -> None:
     learner, score = trained.learner, None
     if options.test:
         test = load(options.test)
-        if not learner.regression and class_codes(test.classes, learner.classes_).max() < 0:
-            raise DataError(
-                f"its labels ({listing(test.classes)}) share none with those trained on ({listing(learner.classes_)})",
-                test.name,
-            )
+        if not learner.regression:
+            check_shared_label(test, learner.classes_, "those trained on")
         score = learner.score(test)
     lines = [
         f"{learner.title} on {count(learner.n_features_in_, 'feature')}",

@@ -12,10 +12,9 @@ from arowviz.data.samples import sample
 from arowviz.data.selection import hold_out, keep_classes, one_against_rest
 from arowviz.data.synthetic import STREAMS, synthetic
 from arowviz.errors import Progress, part_of
-from arowviz.runs.recording import presented
+from arowviz.runs.recording import with_flips
 from arowviz.runs.run import Run, open_run, record
 from arowviz.runs.storage import is_run
-from arowviz.runs.tape import Stream
 
 T = TypeVar("T")
 MAX_ROUNDS = 50_000_000  # over all the learners
@@ -31,7 +30,7 @@ class Meal(NamedTuple):
     noise: float  # still to be added to `chosen`
 
     def noisy(self, seed: int) -> Dataset:
-        return presented(Stream(self.chosen, False, seed, self.noise))[0]
+        return with_flips(self.chosen, self.noise, seed)
 
 
 class Kitchen:
@@ -48,14 +47,7 @@ class Kitchen:
         return self._kept[key]
 
     def meal(self, feed: Feed, progress: Progress = lambda _: None) -> Meal:
-        source = feed.source
-        identity = (
-            (source, feed.rows, feed.noise, feed.seed)
-            if feed.synthetic
-            else (source, len(source))
-            if isinstance(source, Run)
-            else source
-        )
+        identity = _identity(feed)
         loaded = self._once(("loaded", identity), lambda: _loaded(feed, progress))
         choices = (identity, feed.classes, feed.versus, feed.held_out and (feed.held_out, feed.seed), feed.test)
         chosen, test = self._once(("chosen", choices), lambda: _chosen(loaded, feed))
@@ -99,6 +91,13 @@ class Kitchen:
         if feed.corrections:
             data, noise = self._once(("corrected", feed), lambda: _corrected(meal, feed)), 0.0
         return record(recipe.learner, data, feed.shuffle, feed.seed, noise, meal.test, progress)
+
+
+def _identity(feed: Feed) -> Hashable:
+    """All that the loaded rows depend on."""
+    if feed.synthetic:
+        return feed.source, feed.rows, feed.noise, feed.seed
+    return (feed.source, len(feed.source)) if isinstance(feed.source, Run) else feed.source
 
 
 def _loaded(feed: Feed, progress: Progress) -> Dataset:

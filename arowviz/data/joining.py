@@ -26,11 +26,16 @@ def on_vocabulary(data: Dataset, vocabulary: Vocabulary, classes: np.ndarray) ->
     return lined
 
 
+def check_shared_label(test: Dataset, classes: np.ndarray, whose: str) -> None:
+    """Labels that are all spelled another way would score a silent 0%."""
+    if class_codes(test.classes, classes).max(initial=-1) < 0:
+        raise DataError(f"its labels ({listing(test.classes)}) share none with {whose} ({listing(classes)})", test.name)
+
+
 def line_up(data: Dataset, like: Dataset, labelled: bool = True) -> Dataset:
     """Test data, with the columns and classes of its training data and then its own."""
-    if labelled and not like.continuous and class_codes(data.classes, like.classes).max(initial=-1) < 0:
-        cause = f"its labels ({listing(data.classes)}) share none with {like.name} ({listing(like.classes)})"
-        raise DataError(cause, data.name)
+    if labelled and not like.continuous:
+        check_shared_label(data, like.classes, like.name)
     classes = data.classes if like.continuous else sorted_classes([*like.classes, *data.classes])
     return on_vocabulary(data, like.vocabulary.copy(), classes)
 

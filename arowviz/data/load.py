@@ -18,7 +18,7 @@ from arowviz.data.readers.snow import read_snow
 from arowviz.data.readers.source import whole_text
 from arowviz.errors import DataError, Progress
 from arowviz.saving import PathLike
-from arowviz.words import listing
+from arowviz.words import fold, listing
 
 if TYPE_CHECKING:
     from arowviz.data.tables.table import Table
@@ -163,7 +163,6 @@ class _Tables:
         """If one column is all that is needed, a file may be that column alone, commas and spaces included."""
         from arowviz.data.readers.prose import read_lone_column
         from arowviz.data.tables.cells import among
-        from arowviz.data.tables.table import fold
 
         columns = like.preparation.columns if like.preparation else []
         needed = [column.name for column in columns if column.kind not in ("label", "ignored")]

@@ -44,7 +44,8 @@ class Head:
                 self.learner, self._tape.stream._replace(data=data, shuffle=False, noise=0.0), self._tape.test, False
             )
             self._resume(replace(start, given=data.take([]), batches={}))
-            self._tape.given.name = self._tape.given.name if data.name != "data" else "stream"
+            if data.name == "data":
+                self._tape.given.name = "stream"
             self._tape.given.origins = None
         learner, by_position = self.learner, self.learner.by_position(data)
         batch = learner.admit(data)

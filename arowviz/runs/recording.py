@@ -19,16 +19,16 @@ KEEP: Any = type("Keep", (), {"__repr__": lambda _: "KEEP"})()
 """Stands for no new label, since any value could be one."""
 
 
-def presented(stream: Stream) -> tuple[Dataset, np.ndarray, list[str]]:
-    """The data with its noise, the order of one pass, and a note if "auto" shuffled."""
+def with_flips(data: Dataset, noise: float, seed: int) -> Dataset:
+    """The labels that a run with this noise and seed sees."""
     # The flips get a generator of their own, since the seed alone may also have made the data.
-    data = stream.data.with_noise(stream.noise, [check_seed(stream.seed), 1])
-    return data, *choose_order(data, stream.shuffle, stream.seed)
+    return data.with_noise(noise, [check_seed(seed), 1])
 
 
 def blank(learner: Learner, stream: Stream, test: Dataset | None, whole: bool = True) -> Tape:
     """A tape on which everything is settled and no round has been played."""
-    data, order, notes = presented(stream)
+    data = with_flips(stream.data, stream.noise, stream.seed)
+    order, notes = choose_order(data, stream.shuffle, stream.seed)
     final = learner.untrained()
     batch, planned = final.begin(data, whole=whole), learner.passes * len(data)
     checkpoints = Checkpoints(final.model_, data.X.nnz / max(len(data), 1), planned)

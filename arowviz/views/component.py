@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import panel as pn
 from panel.custom import JSComponent
 
 from arowviz.frames.theme import STATIC as SHARED
@@ -43,8 +44,6 @@ class Displayed:
     """Loads Panel's extension when first shown in a notebook."""
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        import panel as pn
-
         if not pn.extension._loaded:
             pn.extension(inline=True)
         return super()._repr_mimebundle_(include, exclude)  # type: ignore[misc]

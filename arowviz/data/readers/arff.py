@@ -12,10 +12,10 @@ from scipy import sparse
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.readers.source import whole_text
-from arowviz.data.tables.table import LABEL_NAMES, Table, fold, text_column
+from arowviz.data.tables.table import LABEL_NAMES, Table, text_column
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError, Progress
-from arowviz.words import count, shorten
+from arowviz.words import count, fold, shorten
 
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)

@@ -12,9 +12,9 @@ from arowviz.data.preparation import Preparation
 from arowviz.data.readers.detect import plain_name
 from arowviz.data.readers.source import whole_text
 from arowviz.data.tables.cells import numbers_or_nan
-from arowviz.data.tables.table import Table, fold, text_column
+from arowviz.data.tables.table import Table, text_column
 from arowviz.errors import DataError, Progress
-from arowviz.words import listing
+from arowviz.words import fold, listing
 
 OFFSETS = (-2, -1, 1, 2)
 CONTEXT_WORDS = 8
@@ -43,7 +43,7 @@ def read_class_files(paths: Sequence[Path], name: str, known: Iterable[str], pro
     labels, texts, known = [], [], set(known)
     for index, (path, parts) in enumerate(zip(paths, words, strict=True)):
         label = next((part for part in parts if part in known), "".join(parts[start : len(parts) - end]) or path.name)
-        lines = [line.strip() for line in re.split(r"[\r\n]+", whole_text(path)) if line.strip()]
+        lines = _lines(path)
         labels += [label] * len(lines)
         texts += lines
         if progress:
@@ -55,10 +55,14 @@ def read_lone_column(paths: Sequence[Path], column: str, name: str) -> Table:
     """A cell a line, under the column's name or not."""
     cells = []
     for path in paths:
-        lines = [line.strip() for line in re.split(r"[\r\n]+", whole_text(path)) if line.strip()]
+        lines = _lines(path)
         cells += lines[bool(lines) and fold(lines[0].strip('"')) == fold(column) :]
     unquoted = [cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell for cell in cells]
     return Table(name, "column", [column], [text_column(unquoted)])
+
+
+def _lines(path: Path) -> list[str]:
+    return [line.strip() for line in re.split(r"[\r\n]+", whole_text(path)) if line.strip()]
 
 
 def _shared(names: list[list[str]]) -> int:

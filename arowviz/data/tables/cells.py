@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from arowviz.data.labels import whole_if_possible
+from arowviz.words import fold
 
 MISSING = ("", "?")
 MISSING_NUMBERS = (*MISSING, "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "–", "—", ".")
@@ -89,7 +90,7 @@ def spellings(column: Any, known: Iterable[str] = ()) -> tuple[np.ndarray, np.nd
 
 def _essence(word: str) -> str:
     """pandas writes whole numbers as 1.0 once a value is missing."""
-    return word[:-2] if word.endswith(".0") and word[:-2].lstrip("-").isdigit() else " ".join(word.casefold().split())
+    return word[:-2] if word.endswith(".0") and word[:-2].lstrip("-").isdigit() else fold(word)
 
 
 def are_codes(column: Any, numbers: np.ndarray) -> bool:

@@ -14,10 +14,10 @@ from arowviz.data.labels import whole_if_possible
 from arowviz.data.preparation import KINDS, Column, Preparation
 from arowviz.data.tables import cells
 from arowviz.data.tables.kinds import Facts, choose_label, named, settle_decimal
-from arowviz.data.tables.table import Table, fold, in_parallel
+from arowviz.data.tables.table import Table, in_parallel
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
-from arowviz.words import count, listing, shorten
+from arowviz.words import count, fold, listing, shorten
 
 
 def prepare(

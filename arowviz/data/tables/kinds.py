@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arowviz.data.tables import cells
-from arowviz.data.tables.table import LABEL_NAMES, TEXT_NAMES, Table, fold
+from arowviz.data.tables.table import LABEL_NAMES, TEXT_NAMES, Table
 from arowviz.errors import DataError, Unclear
-from arowviz.words import listing, shorten
+from arowviz.words import fold, listing, shorten
 
 MOST_NUMERIC_CLASSES = 30
 SAMPLE = 2000

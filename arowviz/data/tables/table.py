@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from arowviz.data.dataset import Dataset
 from arowviz.data.tables.cells import DATE, MISSING_NUMBERS
 from arowviz.errors import DataError
-from arowviz.words import count
+from arowviz.words import count, fold
 
 HEAD_ROWS = 200
 LABEL_NAMES = (
@@ -44,11 +44,6 @@ class Table:
     def refuse(self, cause: str, row: int) -> DataError:
         line = self.line_of(row)
         return DataError(cause if line else f"row {row}: {cause}", self.file, line)
-
-
-def fold(name: str) -> str:
-    """What is left of a name when case and spacing are set aside."""
-    return " ".join(name.casefold().split())
 
 
 def find_start(rows: Sequence[Sequence[str]], header: bool | None, known: Sequence[str] = ()) -> tuple[int, bool]:
