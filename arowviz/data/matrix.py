@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from arowviz.data.kernels import entries
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
 from arowviz.words import shorten
@@ -25,6 +26,9 @@ def as_matrix(X: Any, copy: bool) -> tuple[sparse.csr_matrix, Vocabulary, Source
     source: Source
     if sparse.issparse(X):
         matrix, source = _from_sparse(X, copy), "sparse"
+        if entries.are_clean(*map(_read_only, (matrix.indptr, matrix.indices, matrix.data)), matrix.shape[1]):
+            return matrix, Vocabulary(range(matrix.shape[1])), source
+        matrix = _tidied(matrix if copy else matrix.copy())
     elif isinstance(X, Sequence) and len(X) and isinstance(X[0], Mapping):
         (matrix, names), source = _from_dicts(X), "dicts"
     elif hasattr(X, "columns"):
@@ -76,13 +80,21 @@ def _check_shape(X: Any) -> None:
 
 def _from_sparse(X: Any, copy: bool) -> sparse.csr_matrix:
     _check_shape(X)
-    matrix = sparse.csr_matrix(X, dtype=np.float64, copy=copy)
+    return sparse.csr_matrix(X, dtype=np.float64, copy=copy)
+
+
+def _tidied(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
     matrix.check_format(full_check=True)  # kernels trust every index
-    if not (matrix.has_canonical_format and matrix.data.all()):
-        matrix = matrix if copy else matrix.copy()
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
     return matrix
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """Numba compiles a kernel again for each kind of array, and any array can be seen as this kind."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
 
 
 def _from_array(X: Any, names: Sequence[str] | None) -> sparse.csr_matrix:
@@ -94,14 +106,15 @@ def _from_array(X: Any, names: Sequence[str] | None) -> sparse.csr_matrix:
         cells = cells.reshape(0, 0)
     _check_shape(cells)
     try:
-        dense = cells.astype(np.float64, copy=False)
+        dense = _read_only(cells.astype(np.float64, order="C", copy=False))
     except (TypeError, ValueError, OverflowError):
         row, column = divmod(_first_non_number(cells.flat), cells.shape[1])
         raise _bad_value(cells.item(row, column), row, names[column] if names else column) from None
-    present = dense != 0
-    starts = np.concatenate(([0], np.cumsum(np.count_nonzero(present, axis=1))))
-    columns = np.broadcast_to(np.arange(dense.shape[1], dtype=np.int32), dense.shape)[present]
-    return sparse.csr_matrix((dense[present], columns, starts), shape=dense.shape)
+    starts = np.zeros(len(dense) + 1, np.int64)
+    entries.count_nonzero(dense, starts)
+    columns, values = np.empty(starts[-1] + 1, np.int32), np.empty(starts[-1] + 1)
+    entries.copy_nonzero(dense, columns, values)
+    return sparse.csr_matrix((values[:-1], columns[:-1], starts), shape=dense.shape)
 
 
 def _from_dicts(rows: Sequence[Any]) -> tuple[sparse.csr_matrix, list[str]]:
@@ -124,9 +137,7 @@ def _from_dicts(rows: Sequence[Any]) -> tuple[sparse.csr_matrix, list[str]]:
         row = np.searchsorted(starts, entry, side="right") - 1
         raise _bad_value(cells[entry], row, names[columns[entry]]) from None
     matrix = sparse.csr_matrix((values, columns.view(np.int32), starts), shape=(len(rows), len(names)))
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix, names
+    return _tidied(matrix), names
 
 
 def _first_non_number(cells: Any) -> int:

@@ -1,0 +1,42 @@
+"""A matrix's entries in one reading, where NumPy and SciPy take several. None of the loops branches on a value."""
+
+import numpy as np
+
+from arowviz.compiled import kernel
+
+
+@kernel
+def are_clean(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> bool:
+    """Whether each row's columns rise and are in range, and every value is finite and not zero."""
+    faults = 0
+    for row in range(len(starts) - 1):
+        start, stop = starts[row], starts[row + 1]
+        if not 0 <= start <= stop <= len(columns):
+            return False
+        if start < stop:
+            faults += columns[start] < 0 or columns[stop - 1] >= width
+            faults -= start > 0 and columns[start] <= columns[start - 1]  # a row may begin lower
+    faults += len(values) and not 0 < abs(values[0]) < np.inf
+    for entry in range(np.uint64(1), np.uint64(len(values))):
+        size = abs(values[entry])
+        faults += (columns[entry] <= columns[entry - np.uint64(1)]) + np.int64(not ((size > 0) & (size < np.inf)))
+    return faults == 0
+
+
+@kernel
+def count_nonzero(dense: np.ndarray, starts: np.ndarray) -> None:
+    for row in range(len(dense)):
+        found = 0
+        for column in range(dense.shape[1]):
+            found += dense[row, column] != 0
+        starts[row + 1] = starts[row] + found
+
+
+@kernel
+def copy_nonzero(dense: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
+    """`columns` and `values` need one spare place."""
+    entry = np.uint64(0)
+    for row in range(len(dense)):
+        for column in range(dense.shape[1]):
+            columns[entry], values[entry] = column, dense[row, column]
+            entry += np.uint64(dense[row, column] != 0)

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+import arowviz as av
+
+entries = st.tuples(st.integers(-1, 6), st.sampled_from([1.0, -2.5, 1e-320, 3.0, 0.0, np.inf, np.nan]))
+
+
+@given(st.lists(st.lists(entries, max_size=3), min_size=1, max_size=4), st.booleans())
+def test_a_sparse_matrix_is_tidied_or_refused_and_never_changed(rows, copy):
+    flat = [entry for row in rows for entry in row]
+    columns, values = np.array([c for c, _ in flat], np.int32), np.array([v for _, v in flat])
+    X = sparse.csr_matrix((values.copy(), columns.copy(), np.cumsum([0, *map(len, rows)])), shape=(len(rows), 6))
+    if all(0 <= column < 6 and np.isfinite(value) for column, value in flat):
+        ours = av.Dataset(X, range(len(rows)), copy=copy).X
+        assert ours.indices.tolist() == np.nonzero(X.toarray())[1].tolist()
+        assert (ours.toarray() == X.toarray()).all()
+    else:
+        with pytest.raises(ValueError, match=r"indices must be|index values must be|must be finite"):
+            av.Dataset(X, range(len(rows)), copy=copy)
+    assert (X.indices.tobytes(), X.data.tobytes()) == (columns.tobytes(), values.tobytes())
+
+
+@pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray, lambda X: np.repeat(X, 2, 1)[:, ::2], np.float32])
+def test_a_dense_array_keeps_its_nonzero_cells(layout):
+    X = np.random.default_rng(0).integers(-1, 2, (30, 7)).astype(float)
+    ours = av.Dataset(layout(X), range(30)).X
+    assert ours.nnz == np.count_nonzero(X)
+    assert (ours.toarray() == X).all()
