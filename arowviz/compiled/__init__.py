@@ -7,10 +7,12 @@ from typing import Any
 
 import numba
 
+_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a loop that Python calls."""
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function)
     if hasattr(compiled, "_cache"):  # absent under NUMBA_DISABLE_JIT
         # Numba watches only the kernel's own file, so it would keep stale code when a helper changes.
         compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
@@ -29,7 +31,12 @@ def helper(function: Callable[..., Any]) -> Any:
     It may not allocate. In return the arrays it is passed are not reference-counted, which
     would otherwise cost more than a short row's arithmetic.
     """
-    return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)(function)
+    return numba.njit(forceinline=True, **_INNER)(function)
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """A helper that stays a call of its own, so that its loop has the registers to itself and is compiled once."""
+    return numba.njit(forceinline=False, **_INNER)(function)
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from arowviz.frames.curves import edges, over_rounds
 from arowviz.frames.frame import DASHES, Axis, Frame, Key, Layer, band, line, log10, log_axis
 from arowviz.frames.margin import NO_COVARIANCE, reported
 from arowviz.frames.scene import Moment, Track
-from arowviz.learners.gaussian.forms import Full
+from arowviz.learners.gaussian.full_form import Full
 from arowviz.learners.gaussian.kernel_form import Dual
 from arowviz.runs.replay import History, history, sample_rounds
 from arowviz.words import number
@@ -106,7 +106,7 @@ def eigenvalues(moment: Moment) -> Frame:
         frame = shrinkage(moment)
         frame.hint = "A diagonal's eigenvalues are its variances."
         return frame
-    size = len(model.root)
+    size = model.table.size
     if size > MOST_EIGENVALUES or not model.n_features + model.task.bias:
         return Frame(note=f"Eigenvalues are shown for 1 to {MOST_EIGENVALUES:,} weights.")
     samples = int(np.clip(4e9 / size**3, 8, 160))  # a few seconds at most

@@ -63,7 +63,8 @@ class Learner(param.Parameterized):
         fresh = self.untrained()
         fresh._train(data, fresh.begin(data), order, self.passes)
         fresh.notes_ += notes
-        self.__dict__.update(fresh._learned())
+        # Moved and not shared: a Parameterized is in a cycle, and would hold the model until that is collected.
+        self.__dict__.update({name: fresh.__dict__.pop(name) for name in fresh._learned()})
         return self
 
     def partial_fit(self, X: Any, y: Any = None, classes: Iterable[Any] | None = None) -> Self:

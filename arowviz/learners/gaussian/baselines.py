@@ -65,7 +65,7 @@ class SecondOrderPerceptron(SecondOrder, RuleClassifier):
     weighs_rows = False
     # Its update jumps at a margin of zero, which symmetric rows reach up to rounding. Without
     # blocks, that rounding is the same however the rounds are cut into calls.
-    block = 1
+    blocked = False
 
     def rule(self) -> rules.Rule:
         return rules.SecondOrderRule(float(self.r))
@@ -80,7 +80,7 @@ class CW(SecondOrder, RuleClassifier):
     phi = _confidence()
 
     weighs_rows = False
-    block = 1  # on noisy labels CW amplifies rounding, which must then not depend on where calls are cut
+    blocked = False  # on noisy labels CW amplifies rounding, which must then not depend on where calls are cut
 
     def rule(self) -> rules.Rule:
         if self.variant == "variance":
@@ -96,7 +96,7 @@ class SCW(SecondOrder, RuleClassifier):
     phi = _confidence()
 
     weighs_rows = False
-    block = CW.block
+    blocked = CW.blocked
 
     @property
     def title(self) -> str:

@@ -1,4 +1,4 @@
-"""A Gaussian over the weights, with a diagonal or a full covariance."""
+"""A Gaussian over the weights, and its diagonal forms."""
 
 import copy
 from abc import abstractmethod
@@ -6,13 +6,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from arowviz.compiled.lanes import aligned
 from arowviz.data.rows import Rows
-from arowviz.learners.gaussian.kernels import diagonal, full, separate
+from arowviz.learners.gaussian.kernels import diagonal, separate
 from arowviz.learners.gaussian.kernels.rounds import Task
 from arowviz.learners.gaussian.kernels.rules import Rule, compiled_for
 from arowviz.learners.model import Model, with_room
 
-MAX_FULL_WEIGHTS = 10_000
 MAX_DIAGONAL_WEIGHTS = 200_000_000
 
 
@@ -145,8 +145,8 @@ class Diagonal(Linear):
 
     @staticmethod
     def _prior(slots: int, vectors: int) -> np.ndarray:
-        weights = np.zeros((slots, 2 * vectors))
-        weights[:, vectors:] = 1
+        weights = aligned(slots * 2 * vectors).reshape(slots, -1)
+        diagonal.reset(weights)
         return weights
 
     @property
@@ -220,80 +220,3 @@ class Separate(Diagonal):
 
     def terms(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
         return super().terms(columns, values) / (1 + self.c * self.variances(columns) * values[:, None] ** 2)
-
-
-class Full(Linear):
-    """A covariance over all the weights, ordered by slot and then by vector."""
-
-    form = "full"
-    limit = MAX_FULL_WEIGHTS
-    remedy = 'use covariance="diagonal"'
-
-    def __init__(self, block: int, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
-        super().__init__(n_features, n_classes, intercept, regression)
-        self._block = block
-        self._mean = np.zeros((n_features + 1, self.task.vectors))
-        self.root = np.eye(self._mean.size)  # the covariance is root @ root.T
-
-    @property
-    def table(self) -> np.ndarray:
-        return self._mean
-
-    @property
-    def nbytes(self) -> int:
-        return self._mean.nbytes + self.root.nbytes
-
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin._mean, twin.root = self._mean.copy(), self.root.copy()
-        return twin
-
-    def round_cost(self, row_length: float) -> float:
-        size = len(self.root)
-        return 500 + 20 * size + size**2 * (0.2 if self._block > 1 and self.task.vectors == 1 else 2)
-
-    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
-        block = min(self._block, len(order), 8 + len(self.root) // 8) if self.task.vectors == 1 else 1
-        return compiled_for(full.learn, rule)(
-            rule, self.task, self._mean, self.root, max(block, 1), *batch, order, trace
-        )
-
-    def state(self) -> dict[str, Any]:
-        return {"form": self.form, "means": self._mean, "root": self.root}
-
-    def restore(self, state: dict[str, Any]) -> None:
-        self._mean[:], self.root[:] = state["means"], state["root"]
-
-    def root_rows(self, columns: np.ndarray) -> np.ndarray:
-        """The rows of the square root, by column and weight vector."""
-        return self.root.reshape(*self._mean.shape, -1)[columns + 1]
-
-    def variances(self, columns: np.ndarray) -> np.ndarray:
-        rows = self.root_rows(columns)
-        return np.einsum("ijk,ijk->ij", rows, rows)
-
-    def covariance(self, columns: np.ndarray, mix: np.ndarray, directions: np.ndarray) -> np.ndarray:
-        part = np.einsum("di,ik->dk", directions, np.einsum("ijk,j->ik", self.root_rows(columns), mix))
-        return part @ part.T
-
-    def _widen(self, n_features: int) -> None:
-        self._embed(np.pad(self._mean, ((0, n_features - self.n_features), (0, 0))), np.arange(len(self.root)))
-
-    def _negate(self) -> None:
-        self._mean *= -1
-
-    def _split(self) -> None:
-        # The pair's difference inherits what was learned, and its sum keeps the prior.
-        difference, total = np.array([[0.5, -0.5], [-0.5, 0.5]]), np.full((2, 2), 0.5)
-        self.root = np.kron(self.root, difference) + np.kron(np.eye(len(self.root)), total)
-        self._mean = self._mean * [-0.5, 0.5]
-
-    def _place(self, vectors: int, places: np.ndarray) -> None:
-        mean = np.zeros((len(self._mean), vectors))
-        mean[:, places] = self._mean
-        self._embed(mean, (np.arange(len(mean))[:, None] * vectors + places).ravel())
-
-    def _embed(self, mean: np.ndarray, old_weights: np.ndarray) -> None:
-        root = np.eye(mean.size)
-        root[np.ix_(old_weights, old_weights)] = self.root
-        self._mean, self.root = mean, root

@@ -13,7 +13,8 @@ from arowviz.data.labels import NO_LABEL
 from arowviz.errors import DataError
 from arowviz.learners.base import Learner
 from arowviz.learners.classifier import Activations, Classifier, sigmoid
-from arowviz.learners.gaussian.forms import Batch, Diagonal, Full, Gaussian, Linear, vectors_for
+from arowviz.learners.gaussian.forms import Batch, Diagonal, Gaussian, Linear, vectors_for
+from arowviz.learners.gaussian.full_form import Full
 from arowviz.learners.gaussian.kernels.one_row import UNUSABLE
 from arowviz.learners.gaussian.kernels.rules import Rule
 from arowviz.learners.gaussian.one_row import OneRow
@@ -148,7 +149,7 @@ class SecondOrder(RuleLearner):
         doc=f"Auto is full for a matrix with at most {AUTO_FULL_WEIGHTS} weights, and otherwise diagonal.",
     )
 
-    block: ClassVar[int] = 64  # rounds that the full form may play between matrix products
+    blocked: ClassVar[bool] = True  # whether the full form may play rounds in blocks
     projected: ClassVar[type[Diagonal]] = Diagonal  # the model for covariance="diagonal"
     model_: Linear
 
@@ -182,5 +183,5 @@ class SecondOrder(RuleLearner):
     def _model(self, form: str, n_features: int, n_classes: int) -> Gaussian:
         shape = (n_features, n_classes, self.fit_intercept, self.regression)
         if form == "full":
-            return Full(self.block, *shape)
+            return Full(self.blocked, *shape)
         return (self.projected if form == "diagonal" else Diagonal)(form, *shape)

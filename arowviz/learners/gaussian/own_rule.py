@@ -20,7 +20,7 @@ _SERIALS = itertools.count()
 class _NumbersAreSettings(ParameterizedMetaclass):
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
         for key, value in body.items():
-            if type(value) in (int, float) and not key.startswith("_") and key != "block":
+            if type(value) in (int, float) and not key.startswith("_"):
                 body[key] = finite(value, "A setting of your rule.", label=key)
         return super().__new__(cls, name, bases, body)
 
@@ -38,7 +38,7 @@ class Rule(SecondOrder, RuleClassifier, metaclass=_NumbersAreSettings):
     """
 
     weighs_rows = False
-    block = 1  # a rule may jump, and then rounding must not depend on where calls are cut
+    blocked = False  # a rule may jump, and then rounding must not depend on where calls are cut
 
     def step(self, margin: float, variance: float) -> tuple[float, float]:
         """(alpha, c): the mean moves by alpha·y·Σx, and the precision grows by c·xx'. Numba compiles this."""

@@ -14,7 +14,7 @@ from arowviz.learners.snow.kernels import train
 from arowviz.learners.snow.kernels.layout import BAYES, NODE, PERCEPTRON, Batch, Clouds, Reading, Training
 from arowviz.learners.snow.kernels.links import DISCARDED, ELIGIBLE, PENDING, Links
 
-MAX_POOL = 2**31 - 1
+FIRST_POOL, MAX_POOL = 2**20, 2**31 - 1
 _COUNTERS = ("pass_length", "rounds", "mistakes_before_pass", "finished", "single_target", "ids_from_file")
 
 
@@ -136,8 +136,16 @@ class Network(Model):
     def reserve(self, size: int) -> None:
         if size > MAX_POOL:
             raise ValueError(f"the network needs room for more than the limit of {MAX_POOL:,} links")
-        directory, used, *fields = self.links
-        self.links = Links(directory, used, *(with_room(field, size) for field in fields))
+        _, used, *fields = self.in_use()
+        if size > len(self.links.node):
+            size = -(-max(size, len(self.links.node) * 3 // 2) // 64) * 64
+            # One allocation is quicker to get, and to use again, than five.
+            widths = [field.itemsize * size for field in fields]
+            parts = np.split(np.zeros(sum(widths), np.uint8), np.cumsum(widths[:-1]))
+            grown = [part.view(field.dtype) for part, field in zip(parts, fields, strict=True)]
+            for part, field in zip(grown, fields, strict=True):
+                part[: len(field)] = field
+            self.links = Links(self.links.directory, used, *grown)
 
     def add_links(self, columns: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """Link each of `columns` to its node, and return the links' places."""
@@ -149,6 +157,8 @@ class Network(Model):
 
     def play(self, reading: Reading, training: Training, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
         played, needed = 0, 0
+        if not self.rounds:  # room in advance spares copying, and memory that is never written costs nothing
+            needed = min(len(batch.entries.columns), self.n_features * len(self.nodes), FIRST_POOL)
         while played < len(rows):
             self.reserve(needed)
             done, needed = train.learn(self.links, self.clouds, reading, training, batch, rows[played:], trace[played:])

@@ -57,6 +57,27 @@ def test_equals_the_plain_version(seed, r, form, classes, intercept):
     assert_allclose(np.c_[run.learner.coef_, run.learner.intercept_], mean, atol=1e-8)
 
 
+@pytest.mark.parametrize(
+    ("form", "width", "classes"),
+    [("full", 31, 2), ("full", 32, 2), ("full", 101, 2), ("full", 14, 5), ("diagonal", 9, 33), ("diagonal", 150, 70)],
+)
+def test_equals_the_plain_version_beyond_one_set_of_lanes(form, width, classes):
+    X, y = stream(1, n=450, width=width, classes=classes)
+    y = np.unique(y, return_inverse=True)[1]
+    run = av.record(av.AROW(covariance=form), av.Dataset(X, y), shuffle=False)
+    margins, variances, mean, _ = plain.train(np.c_[X, np.ones(len(X))], y, form=form, r=1.0)
+    assert_allclose(run.trace[["margin", "variance"]].T, [margins, variances], atol=1e-8)
+    assert_allclose(np.c_[run.learner.coef_, run.learner.intercept_], mean, atol=1e-8)
+
+
+def test_the_full_form_takes_up_any_square_root():
+    X, y = stream(0, n=200, width=40)
+    arow = av.AROW().fit(X[:100], y[:100])
+    state, turn = arow.model_.state(), np.linalg.qr(np.random.default_rng(0).standard_normal((41, 41))).Q
+    turned = av.AROW().resume(state | {"root": state["root"] @ turn}, arow.vocabulary_, arow.classes_, True, [])
+    assert_allclose(*(one.partial_fit(X[100:], y[100:]).covariance_ for one in (turned, arow)), atol=1e-12)
+
+
 @given(seeds, rs)
 def test_lemmas_3_and_4_at_every_prefix(seed, r):
     X, y = stream(seed, n=25)

@@ -28,7 +28,7 @@ def activations(snow, text):
     return snow.activations(snow.encode(parse_snow(text.encode(), snow.classes_.tolist(), "test")))
 
 
-@given(seeds, st.sampled_from(["winnow", "perceptron"]), st.integers(2, 30), st.integers(1, 3), st.booleans())
+@given(seeds, st.sampled_from(["winnow", "perceptron"]), st.integers(2, 70), st.integers(1, 3), st.booleans())
 def test_equals_the_plain_version(seed, rule, classes, eligibility, full):
     X, y = stream(seed, n=150, width=12, classes=classes, density=0.3)
     X, network = np.abs(X), "full" if full else "sparse"

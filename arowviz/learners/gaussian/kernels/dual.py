@@ -11,7 +11,7 @@ import numpy as np
 from arowviz.compiled import helper, kernel
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels.diagonal import ONE
-from arowviz.learners.gaussian.kernels.full import add_multiple, dot
+from arowviz.learners.gaussian.kernels.full import dot
 from arowviz.learners.gaussian.kernels.rounds import Task, contest, decide, orient
 from arowviz.learners.gaussian.kernels.rules import Rule
 
@@ -84,7 +84,9 @@ def solve_mixture(store: Store, size: int) -> np.ndarray:
     for p in range(size - 1, -1, -1):
         line = store.factor[_factor_row(p)]
         mixture[p] /= line[p]
-        add_multiple(mixture[:p], -mixture[p], line[:p])
+        share = mixture[p]
+        for earlier in range(p):
+            mixture[earlier] -= share * line[earlier]
     return mixture
 
 

@@ -35,10 +35,11 @@ def orient(task: Task, score: float, label: float) -> tuple[float, float, int]:
 def contest(scores: np.ndarray, label: int) -> tuple[int, float, int]:
     """The rival, the margin over it and the predicted class, for a weight vector per class."""
     rival = int(label == 0)
+    best = scores[rival]
     for other in range(rival + 1, len(scores)):
-        if other != label and scores[other] > scores[rival]:
-            rival = other
-    margin = scores[label] - scores[rival]
+        score = scores[other] if other != label else -np.inf
+        rival, best = other if score > best else rival, score if score > best else best
+    margin = scores[label] - best
     return rival, margin, label if margin > 0 or (margin == 0 and label < rival) else rival
 
 

@@ -9,6 +9,8 @@ from arowviz.data.rows import Rows
 WINNOW, PERCEPTRON, BAYES = range(3)
 INDEPENDENT, ORDERED, CONSERVATIVE = range(3)
 
+SPREAD, LISTED, MOVERS = range(3)
+
 NODE = np.dtype(
     [
         ("promotion", "f8"),  # Winnow's alpha, or the Perceptron's learning rate
@@ -25,6 +27,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
+MOVE = np.dtype([("amount", "f8"), ("due", "?"), ("multiply", "?"), ("scaled", "?")], align=True)
 
 
 class Clouds(NamedTuple):
@@ -76,6 +79,14 @@ class Work(NamedTuple):
     slots: np.ndarray  # by entry
     strengths: np.ndarray
     found: np.ndarray
+    picked: np.ndarray  # room to list some entries or links, so that a loop over them need not branch
+    spread: np.ndarray  # the entries whose features have a place for every node, with `firsts` and `factors`
+    firsts: np.ndarray  # where those places start
+    factors: np.ndarray  # the entries' strengths
+    listed: np.ndarray  # the other entries
+    sizes: np.ndarray  # how many there are of SPREAD, LISTED and MOVERS
+    movers: np.ndarray  # the nodes that are about to be updated
+    moves: np.ndarray  # by node, of MOVE
     sums: np.ndarray  # by node: the sum over eligible links
     linked: np.ndarray  # by node: the total strength on eligible links
     outputs: np.ndarray  # by node: the activation, with smoothing

@@ -1,8 +1,8 @@
 """The links between features and nodes, in one pool.
 
 Each feature owns a stretch of the pool. A short list is searched. Once a feature links to an eighth
-of the nodes it gets a place for every node instead, which needs no search and sums with vector
-instructions. A link that is not eligible has weight zero, so sums never test its state.
+of the nodes, or to two of a few, it gets a place for every node instead, which needs no search and sums
+with vector instructions. A link that is not eligible has weight zero, so sums never test its state.
 """
 
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arowviz.compiled import helper, kernel
+from arowviz.compiled.lanes import LANES
 
 ABSENT, PENDING, ELIGIBLE, DISCARDED = range(4)
 START, SIZE, ROOM = range(3)
@@ -77,7 +78,7 @@ def _move(links: Links, slot: int, n_nodes: int) -> None:
     live = 0
     for link in range(start, stop):
         live += links.state[link] != ABSENT
-    by_node = 8 * max(live, 0.5) >= n_nodes
+    by_node = 8 * max(live, 0.5) >= n_nodes or (live > 0 and n_nodes <= LANES)
     room = max(n_nodes, 2 * links.directory[slot, ROOM]) if by_node else max(1, 2 * live)
     first = to = links.used[0]
     for link in range(start, stop):

@@ -4,25 +4,52 @@ import numba
 import numpy as np
 
 from arowviz.compiled import helper, kernel
-from arowviz.compiled.vectors import add_run, prefetch
+from arowviz.compiled.lanes import AHEAD, add_rows, fetch_span, prefetch
 from arowviz.data.labels import NO_LABEL
-from arowviz.learners.snow.kernels.layout import BAYES, Batch, Clouds, Reading, Work
-from arowviz.learners.snow.kernels.links import BY_NODE, ELIGIBLE, FIXED_SLOT, SIZE, START, Links, extent
+from arowviz.data.rows import Rows
+from arowviz.learners.snow.kernels.layout import BAYES, LISTED, MOVE, SPREAD, Batch, Clouds, Reading, Work
+from arowviz.learners.snow.kernels.links import BY_NODE, ELIGIBLE, FIXED_SLOT, ROOM, SIZE, START, Links, extent
 
 NEVER_SEEN = -1e8  # naive Bayes' log prior for a target without examples
 REST = -2  # a single target's "no"
 
 
-@numba.njit(no_cpython_wrapper=True)
+@numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def scratch(clouds: Clouds, batch: Batch, order: np.ndarray) -> Work:
     longest, starts = 1, batch.entries.starts
     for row in order:
         longest = max(longest, 1 + np.int64(starts[row + 1] - starts[row]))
     nodes, classes = len(clouds.nodes), len(clouds.starts) - 1
     by_node, by_class, flags = np.zeros((4, nodes)), np.zeros((2, classes)), np.zeros((2, classes), np.bool_)
-    slots, strengths, found = np.empty(longest, np.uint32), np.empty(longest), np.empty(longest, np.int64)
-    sums, linked, outputs, votes = by_node[0], by_node[1], by_node[2], by_node[3]
-    return Work(slots, strengths, found, sums, linked, outputs, votes, by_class[0], by_class[1], flags[0], flags[1])
+    whole, real = np.zeros((5, longest), np.uint32), np.empty((2, longest))
+    return Work(
+        slots=whole[0],
+        strengths=real[0],
+        found=np.empty(longest, np.int64),
+        picked=whole[4],
+        spread=whole[1],
+        firsts=whole[2],
+        factors=real[1],
+        listed=whole[3],
+        sizes=np.zeros(3, np.uint64),
+        movers=np.empty(nodes, np.uint32),
+        moves=np.zeros(nodes, MOVE),
+        sums=by_node[0],
+        linked=by_node[1],
+        outputs=by_node[2],
+        votes=by_node[3],
+        activation=by_class[0],
+        score=by_class[1],
+        is_label=flags[0],
+        allowed=flags[1],
+    )
+
+
+@helper
+def _copy_entries(entries: Rows, start: int, stop: int, work: Work, to: int) -> None:
+    for i in range(np.uint64(stop - start)):
+        work.slots[np.uint64(to) + i] = entries.columns[np.uint64(start) + i] + np.uint32(1)
+        work.strengths[np.uint64(to) + i] = entries.values[np.uint64(start) + i]
 
 
 @helper
@@ -30,10 +57,8 @@ def gather(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work)
     """Lay out a row's entries, labels and candidates. Returns the number of entries."""
     start, stop = np.int64(batch.entries.starts[row]), np.int64(batch.entries.starts[row + 1])
     fixed_at = batch.fixed_places[row] if len(batch.fixed_places) else 0
-    for i in range(stop - start):
-        to = np.uint64(i + (reading.fixed and i >= fixed_at))
-        work.slots[to] = batch.entries.columns[np.uint64(start + i)] + 1
-        work.strengths[to] = batch.entries.values[np.uint64(start + i)]
+    _copy_entries(batch.entries, start, start + fixed_at, work, 0)
+    _copy_entries(batch.entries, start + fixed_at, stop, work, fixed_at + reading.fixed)
     if reading.fixed:
         work.slots[fixed_at], work.strengths[fixed_at] = FIXED_SLOT, 1.0
 
@@ -54,30 +79,55 @@ def gather(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work)
 
 
 @helper
-def sum_links(links: Links, work: Work, n: int, with_strengths: bool) -> None:
-    """Every node's sum at once, feature by feature."""
-    sums, linked = work.sums, work.linked
-    for node in range(len(sums)):
-        sums[node] = linked[node] = 0.0
-    for entry in range(n):
-        if work.slots[entry] < len(links.directory):
-            first = links.directory[work.slots[entry], START]
+def _sort_entries(links: Links, work: Work, n: int) -> None:
+    """Part the entries into spread and listed ones, without a branch that the processor could not foresee."""
+    spread = listed = np.uint64(0)
+    directory, n_nodes = links.directory, len(work.sums)
+    for entry in range(np.uint64(n)):
+        prefetch(directory, 3 * np.int64(work.slots[entry]))
+    for entry in range(np.uint64(n)):
+        slot, whole = work.slots[entry], False
+        if slot < len(directory):
+            work.firsts[spread] = first = directory[slot, START]
+            whole = (directory[slot, SIZE] == BY_NODE) & (directory[slot, ROOM] >= n_nodes)
+        work.spread[spread], work.factors[spread], work.listed[listed] = entry, work.strengths[entry], entry
+        spread, listed = spread + np.uint64(whole), listed + np.uint64(not whole)
+    work.sizes[SPREAD], work.sizes[LISTED] = spread, listed
+    for i in range(listed):
+        if work.slots[work.listed[i]] < len(directory):
+            first = directory[work.slots[work.listed[i]], START]
             prefetch(links.weight, first)
             prefetch(links.node, first)
-    for entry in range(n):
-        slot, strength = work.slots[entry], work.strengths[entry]
-        if slot >= len(links.directory):
+    for i in range(min(spread, AHEAD)):
+        fetch_span(links.weight, work.firsts[i], n_nodes)
+
+
+@helper
+def sum_links(links: Links, work: Work, n: int, with_strengths: bool) -> None:
+    """Every node's sum at once, in the order of the entries."""
+    sums, linked, done = work.sums, work.linked, np.uint64(0)
+    for node in range(len(sums)):
+        sums[node] = linked[node] = 0.0
+    _sort_entries(links, work, n)
+    shape = 0, 1, len(sums)
+    for i in range(work.sizes[LISTED]):
+        entry = work.listed[i]
+        if work.slots[entry] >= len(links.directory):
             continue
-        start, stop = extent(links, slot)
-        if links.directory[slot, SIZE] == BY_NODE:
-            add_run(sums, strength, links.weight, np.int64(start), min(np.int64(stop - start), len(sums)))
-        else:
-            for link in range(start, stop):
-                sums[np.uint32(links.node[link])] += links.weight[link] * strength
-        if with_strengths:
+        start, stop = extent(links, work.slots[entry])
+        for link in range(start, stop):
+            if links.weight[link] != 0:
+                if done < entry - i:  # that many spread entries come before it
+                    add_rows(sums, links.weight, shape, work.firsts, work.factors, (done, entry - i, entry - i))
+                    done = entry - i
+                sums[np.uint32(links.node[link])] += links.weight[link] * work.strengths[entry]
+    add_rows(sums, links.weight, shape, work.firsts, work.factors, (done, work.sizes[SPREAD], work.sizes[SPREAD]))
+    for entry in range(n if with_strengths else 0):
+        if work.slots[entry] < len(links.directory):
+            start, stop = extent(links, work.slots[entry])
             for link in range(start, stop):
                 if links.state[link] == ELIGIBLE:
-                    linked[links.node[link]] += strength
+                    linked[links.node[link]] += work.strengths[entry]
 
 
 @helper

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from arowviz.compiled import helper, kernel
+from arowviz.learners.snow.kernels.count import count
 from arowviz.learners.snow.kernels.layout import (
     BAYES,
     CONSERVATIVE,
     INDEPENDENT,
+    LISTED,
     WINNOW,
     Batch,
     Clouds,
@@ -17,7 +18,8 @@ from arowviz.learners.snow.kernels.layout import (
     Training,
     Work,
 )
-from arowviz.learners.snow.kernels.links import ELIGIBLE, PENDING, Links, find, find_or_add, most_growth
+from arowviz.learners.snow.kernels.links import ELIGIBLE, Links, find, most_growth
+from arowviz.learners.snow.kernels.moves import carry_out, plan, plan_update
 from arowviz.learners.snow.kernels.predict import activate, correct, gather, is_right, lead, scratch, vote, winner
 
 
@@ -39,67 +41,6 @@ def _margin(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work
 
 
 @helper
-def _count(links: Links, clouds: Clouds, training: Training, batch: Batch, work: Work, n: int) -> int:
-    """Count the example in each allowed node. Returns how many links it made eligible."""
-    new_links = 0
-    for index in range(len(clouds.nodes)):
-        node = clouds.nodes[index]
-        if not work.allowed[node.target]:
-            continue
-        positive, bayes = work.is_label[node.target], node.rule == BAYES
-        node.positives += positive
-        node.negatives += not positive
-        if not (positive or (training.full and not bayes)):
-            continue
-        before, own = new_links, batch.own_slots[node.target]
-        for entry in range(n):
-            link = -1 if work.slots[entry] == own else find_or_add(links, work.slots[entry], index, len(clouds.nodes))
-            work.found[entry] = link
-            if link < 0:
-                continue
-            links.seen[link] += 1
-            if links.state[link] == PENDING and (bayes or links.seen[link] >= training.eligibility):
-                links.state[link], links.weight[link] = ELIGIBLE, node.initial_weight
-                new_links += 1
-            if bayes:
-                links.weight[link] = np.log(np.float64(links.seen[link]))
-        if new_links > before:  # the new links take part in this very round
-            total = 0.0
-            for entry in range(n):
-                if work.found[entry] >= 0:
-                    total += links.weight[work.found[entry]] * work.strengths[entry]
-            work.sums[index] = total
-    return new_links
-
-
-@numba.njit(error_model="numpy", no_cpython_wrapper=True, _nrt=False)
-def _adjust(links: Links, index: int, work: Work, n: int, multiply: bool, amount: float, scaled: bool) -> None:
-    """Multiply by `amount`, or add it, on each eligible link; `scaled` by the entry's strength."""
-    for entry in range(n):
-        link = find(links, work.slots[entry], index)
-        if link >= 0 and links.state[link] == ELIGIBLE:
-            strength = work.strengths[entry] if scaled else 1.0
-            if multiply:
-                links.weight[link] *= amount if strength == 1 else amount**strength
-            else:
-                links.weight[link] += amount * strength
-            links.updates[link] += 1
-
-
-@helper
-def _update(
-    links: Links, node: Any, index: int, training: Training, work: Work, sizes: tuple[int, int], promote: bool
-) -> None:
-    """`sizes` is the number of entries, without and with the labels."""
-    total, winnow = work.sums[index], node.rule == WINNOW
-    amount = node.promotion if promote else node.demotion if winnow else -node.promotion
-    relative = training.relative and total != 0
-    if relative:
-        amount = amount * node.threshold / total if winnow else (amount + node.threshold - total) / sizes[1]
-    _adjust(links, index, work, sizes[0], winnow, amount, not relative)
-
-
-@helper
 def _blame(clouds: Clouds, training: Training, node: Any) -> None:
     node.mistakes += 1
     if training.voting and clouds.starts[node.target + 1] - clouds.starts[node.target] > 1:
@@ -107,24 +48,20 @@ def _blame(clouds: Clouds, training: Training, node: Any) -> None:
 
 
 @helper
-def _each_for_itself(
-    links: Links, clouds: Clouds, training: Training, work: Work, sizes: tuple[int, int], entry: Any
-) -> None:
+def _each_for_itself(clouds: Clouds, training: Training, work: Work, size: int, entry: Any) -> None:
     for index in range(len(clouds.nodes)):
         node = clouds.nodes[index]
         positive, total = work.is_label[node.target], work.sums[index]
         wrong = total < node.threshold + training.above if positive else total >= node.threshold - training.below
         if wrong and work.allowed[node.target] and node.rule != BAYES:
-            _update(links, node, index, training, work, sizes, positive)
+            plan_update(work, node, index, training.relative, size, positive)
             _blame(clouds, training, node)
             entry.promotions += positive
             entry.demotions += not positive
 
 
 @helper
-def _descend(
-    links: Links, clouds: Clouds, training: Training, batch: Batch, row: int, work: Work, n: int, entry: Any
-) -> None:
+def _descend(clouds: Clouds, training: Training, batch: Batch, row: int, work: Work, entry: Any) -> None:
     """Move each label's nodes towards the label's strength."""
     for item in range(batch.labels.starts[row], batch.labels.starts[row + 1]):
         target = batch.labels.columns[item]
@@ -136,7 +73,8 @@ def _descend(
             node = clouds.nodes[index]
             if node.rule != BAYES:
                 step = node.promotion * (batch.labels.values[item] - work.sums[index])
-                _adjust(links, index, work, n, node.rule == WINNOW, np.exp(step) if node.rule == WINNOW else step, True)
+                winnow = node.rule == WINNOW
+                plan(work, index, winnow, np.exp(step) if winnow else step, True)
                 _blame(clouds, training, node)
                 entry.promotions += step >= 0
                 entry.demotions += step < 0
@@ -187,10 +125,11 @@ def _constrain(
         for target, promote in ((lower, False), (upper, True)):
             for member in range(clouds.starts[target], clouds.starts[target + 1]):
                 index = clouds.members[member]
-                _update(links, clouds.nodes[index], index, training, work, sizes, promote)
+                plan_update(work, clouds.nodes[index], index, training.relative, sizes[1], promote)
                 clouds.nodes[index].mistakes += 1
                 entry.promotions += promote
                 entry.demotions += not promote
+            carry_out(links, work)
         for target in (lower, upper):
             for member in range(clouds.starts[target], clouds.starts[target + 1]):
                 index = clouds.members[member]
@@ -224,12 +163,11 @@ def learn(
     for t in range(len(order)):
         row, entry = order[t], trace[t]
         n = gather(clouds, reading, batch, row, work)
-        needed = links.used[0] + n * most_growth(len(clouds.nodes))
-        if training.counting and needed > len(links.node):
-            return t, needed
-
         # The prediction comes before counting, which would tell it the label.
         activate(links, clouds, reading, batch, work, n)
+        needed = links.used[0] + np.int64(work.sizes[LISTED]) * most_growth(len(clouds.nodes))
+        if training.counting and needed > len(links.node):
+            return t, needed
         for index in range(len(clouds.nodes)):
             if not np.isfinite(work.outputs[index]):
                 return t, 0
@@ -240,7 +178,7 @@ def learn(
         entry.mistake = entry.margin <= 0 or not correct(clouds, reading, batch, row, work, entry.prediction)
 
         entry.promotions = entry.demotions = 0
-        entry.new_links = _count(links, clouds, training, batch, work, n) if training.counting else 0
+        entry.new_links = count(links, clouds, training, batch, work, n) if training.counting else 0
         n_labels = np.int64(batch.labels.starts[row + 1] - batch.labels.starts[row])
         sizes = (n, n if reading.labels_are_features else n + n_labels)
         if not training.updating:
@@ -248,8 +186,9 @@ def learn(
         elif training.constraint != INDEPENDENT:
             _constrain(links, clouds, reading, training, batch, row, work, sizes, entry)
         elif training.gradient:
-            _descend(links, clouds, training, batch, row, work, n, entry)
+            _descend(clouds, training, batch, row, work, entry)
         else:
-            _each_for_itself(links, clouds, training, work, sizes, entry)
+            _each_for_itself(clouds, training, work, sizes[1], entry)
+        carry_out(links, work)
         entry.update = entry.promotions + entry.demotions > 0 or (clouds.has_bayes and training.counting)
     return len(order), 0
