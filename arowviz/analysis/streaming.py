@@ -16,7 +16,7 @@ from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError, Progress, part_of
 from arowviz.learners.base import Learner
 from arowviz.learners.gaussian.arow import AROW, AROWRegressor
-from arowviz.learners.gaussian.full_form import Full
+from arowviz.learners.gaussian.forms import Full
 from arowviz.runs.checkpoints import Checkpoints
 from arowviz.runs.run import Run
 from arowviz.runs.tape import Forgotten, Phase, Stream, Tape

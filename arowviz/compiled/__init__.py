@@ -7,6 +7,8 @@ from typing import Any
 
 import numba
 
+Call = Callable[..., Any]  # `operator.call` or `directly`
+_BODIES: dict[tuple[Any, type], Callable[..., Any]] = {}
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
@@ -23,6 +25,18 @@ def kernel(function: Callable[..., Any]) -> Any:
 def uncached(loop: Any) -> Any:
     """A kernel's twin that compiles in memory only."""
     return numba.njit(nogil=True, error_model="numpy")(getattr(loop, "py_func", loop))
+
+
+def directly(loop: Any, *arguments: Any) -> Any:
+    """Call a kernel without Numba's look at each argument's type, which takes longer than learning a row.
+
+    The arguments must have the same types as in the first call whose first argument was of the same class.
+    """
+    try:
+        body = _BODIES[loop, type(arguments[0])]
+    except KeyError:
+        body = _BODIES[loop, type(arguments[0])] = loop.compile(tuple(map(numba.typeof, arguments)))
+    return body(*arguments)
 
 
 def helper(function: Callable[..., Any]) -> Any:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,8 @@ class Vocabulary:
 
     Strings are made only when asked for: a million numbered features cost nothing to carry.
     """
+
+    _indexed = 0  # the names in `_index`, which is brought up to date when one is looked up
 
     def __init__(self, keys: Sequence[Any] | np.ndarray = (), added: Iterable[str] = ()) -> None:
         self._keys = keys  # never changed, so copies share it
@@ -52,11 +53,8 @@ class Vocabulary:
         return self._columns.get(name)
 
     def extend(self, unseen: Iterable[str]) -> None:
-        first = len(self)
         self._added += unseen
         self.size = len(self._keys) + len(self._added)
-        if "_columns" in vars(self):
-            self._columns.update(zip(self.names(first), count(first)))
 
     def add(self, names: Iterable[str]) -> np.ndarray:
         """The column of each name, with the unseen ones appended."""
@@ -65,5 +63,12 @@ class Vocabulary:
         return columns
 
     @cached_property
+    def _index(self) -> dict[str, int]:
+        return {}
+
+    @property
     def _columns(self) -> dict[str, int]:
-        return {name: column for column, name in enumerate(self.names())}
+        if (first := self._indexed) < (size := self.size):
+            self._index.update(zip(self.names(first), range(first, size), strict=False))
+            self._indexed = size
+        return self._index

@@ -7,8 +7,7 @@ from arowviz.frames.ellipse import gaussian_track, mix_of, subject_of
 from arowviz.frames.frame import Axis, Frame, Key, dots, image, log10, log_axis
 from arowviz.frames.margin import NO_COVARIANCE
 from arowviz.frames.scene import Moment, Track
-from arowviz.learners.gaussian.forms import Linear
-from arowviz.learners.gaussian.full_form import Full
+from arowviz.learners.gaussian.forms import Full, Linear
 from arowviz.words import number
 
 MOST_CELLS, MOST_NAMES = 40, 8

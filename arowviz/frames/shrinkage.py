@@ -9,7 +9,7 @@ from arowviz.frames.curves import edges, over_rounds
 from arowviz.frames.frame import DASHES, Axis, Frame, Key, Layer, band, line, log10, log_axis
 from arowviz.frames.margin import NO_COVARIANCE, reported
 from arowviz.frames.scene import Moment, Track
-from arowviz.learners.gaussian.full_form import Full
+from arowviz.learners.gaussian.forms import Full
 from arowviz.learners.gaussian.kernel_form import Dual
 from arowviz.runs.replay import History, history, sample_rounds
 from arowviz.words import number

@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from arowviz.learners.gaussian.forms import Diagonal
-from arowviz.learners.gaussian.full_form import Full
+from arowviz.learners.gaussian.forms import Diagonal, Full
 from arowviz.learners.gaussian.kernel_form import Dual
 from arowviz.learners.gaussian.kernels.rules import AROWRule
 from arowviz.runs.comparators import COMPARATORS, comparator_weights

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arowviz.learners.gaussian.forms import Linear
-from arowviz.learners.gaussian.full_form import Full
+from arowviz.learners.gaussian.forms import Full, Linear
 from arowviz.learners.gaussian.learner import RuleLearner
 from arowviz.learners.snow.algorithm import TITLES
 from arowviz.learners.snow.kernels.layout import BAYES, WINNOW

@@ -1,6 +1,7 @@
 """The growing end of a run, to which rows stream in."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from arowviz.runs.tape import Forgotten, Tape
 
 MEMORY_BYTES = 256 << 20
 ROUND_BYTES = 80  # its trace, row number and label
-MOST_PARTS = 64
+MOST_PARTS, SMALL_PART = 64, 1000  # parts of fewer rows cost more than their rows do, and so are joined
 
 
 class Head:
@@ -39,19 +40,33 @@ class Head:
             raise ValueError(self._tape.stopped)
         if not len(data):
             return
-        if not len(self) and not len(self._tape.given):  # only now is there anything to settle "auto" by
-            start = blank(
-                self.learner, self._tape.stream._replace(data=data, shuffle=False, noise=0.0), self._tape.test, False
-            )
-            self._resume(replace(start, given=data.take([]), batches={}))
-            if data.name == "data":
-                self._tape.given.name = "stream"
-            self._tape.given.origins = None
-        learner, by_position = self.learner, self.learner.by_position(data)
-        batch = learner.admit(data)
-        if len(learner.classes_) > len(self._phases[-1].classes):
-            self._phases.append(self._phases[-1]._replace(start=self._played, classes=learner.classes_, dropped=False))
+        if not len(self) and not len(self._tape.given):
+            self._begin(data)
+        self._play(data, self._admit(data))
+        self._held += _size(data)
+        if self._held > self._memory:
+            self._forget()
+        elif len(self._parts) > MOST_PARTS and len(self._parts[-MOST_PARTS]) < SMALL_PART:
+            self._parts[-MOST_PARTS:] = [join(self._parts[-MOST_PARTS:], "")]
+
+    def _begin(self, data: Dataset) -> None:
+        """Only with its first rows has a stream anything to settle "auto" by."""
+        stream = self._tape.stream._replace(data=data, shuffle=False, noise=0.0)
+        given = data.take([])
+        given.name, given.origins = "stream" if data.name == "data" else data.name, None
+        self._resume(replace(blank(self.learner, stream, self._tape.test, whole=False), given=given, batches={}))
+
+    def _admit(self, data: Dataset) -> Any:
+        """Keep the rows, and return them as the learner's batch."""
+        by_position, batch = self.learner.by_position(data), self.learner.admit(data)
+        if len(classes := self.learner.classes_) > len(self._phases[-1].classes):
+            self._phases.append(self._phases[-1]._replace(start=self._played, classes=classes, dropped=False))
         self._parts.append(self._lined_up(data, by_position))
+        return batch
+
+    def _play(self, data: Dataset, batch: Any) -> None:
+        """A failure or an interruption keeps the rounds before it."""
+        learner = self.learner
         rounds, done = np.empty(len(data), learner.trace_dtype), 0
         self._rounds.append((rounds, learner.classes_))
         self._checkpoints.expect(self._played + len(data), data.X.nnz / len(data))
@@ -68,13 +83,6 @@ class Head:
             self._resume(replace(tape, order=tape.rows, stopped="" if interrupted else tape.stopped))
             raise error if interrupted else ValueError(tape.stopped) from None
         self._played += len(data)
-        self._held += _size(data)
-        if self._held > self._memory:
-            self._forget()
-        elif (
-            len(self._parts) > MOST_PARTS and len(self._parts[-MOST_PARTS]) < 1000
-        ):  # small parts cost more than their rows
-            self._parts[-MOST_PARTS:] = [join(self._parts[-MOST_PARTS:], "")]
 
     def stop(self, reason: str) -> None:
         self._resume(replace(self.tape(), stopped=reason))

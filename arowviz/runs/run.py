@@ -15,6 +15,7 @@ from arowviz.data.order import Shuffle
 from arowviz.errors import Progress
 from arowviz.learners.base import Learner, as_dataset
 from arowviz.learners.gaussian.own_rule import Rule
+from arowviz.learners.one_row import RowByRow
 from arowviz.learners.outside import as_learner
 from arowviz.runs import features, report, storage
 from arowviz.runs.bound import mistake_bound
@@ -43,6 +44,7 @@ class Run:
         self._tape, self._memory = tape, memory
         self._head: Head | None = None
         self._waiting: list[tuple[dict[Any, float], Any]] = []  # single rows, which are cheaper to play together
+        self._ahead: Learner | None = None  # a twin that learns each of them at once, for a loop that also predicts
         self._known = set(tape.final.classes_.tolist())
         self._lock = threading.RLock()
         self._kept: dict[str, Any] = {}
@@ -189,6 +191,7 @@ class Run:
         data = as_dataset(X, y) if isinstance(X, Dataset) else Dataset(X, y)  # a copy, since the run keeps it
         with self._lock:
             self._catch_up()
+            self._ahead = None
             try:
                 self._play(data)
             finally:
@@ -207,6 +210,7 @@ class Run:
             if usual and self._head is not None and not self._tape.stopped:
                 self._waiting.append((row, y))
                 self._kept = {}
+                self._teach_twin(row, y)
                 self._tell()
                 if len(self._waiting) >= MOST_WAITING:
                     self._catch_up()
@@ -216,10 +220,14 @@ class Run:
     def predict_one(self, x: Mapping[Any, float]) -> Any:
         """What the learner would now predict, or None before any training."""
         with self._lock:
+            if self._ahead is not None:
+                return self._ahead.predict_one(x)
+            interleaved = bool(self._waiting)
             self._catch_up()
-            return (
-                (self._tape.final if self._head is None else self._head.learner).predict_one(x) if len(self) else None
-            )
+            final = self._tape.final if self._head is None else self._head.learner
+            if interleaved and isinstance(final, RowByRow):
+                self._ahead = final.with_model(final.model_.copy())
+            return final.predict_one(x) if len(self) else None
 
     def stop(self, reason: str) -> None:
         """End a live stream. Dashboards show the reason, and more rows are refused."""
@@ -227,6 +235,7 @@ class Run:
             self._catch_up()
             self._head = Head(self._tape, self._memory) if self._head is None else self._head
             self._head.stop(reason)
+            self._ahead = None
             self._tape = self._head.tape()
         self._tell()
 
@@ -234,6 +243,13 @@ class Run:
         """Write one file that `open_run` reads. A failure leaves any earlier file whole."""
         with replacing(path) as file:
             storage.write(self.tape, file)
+
+    def _teach_twin(self, row: dict[Any, float], y: Any) -> None:
+        try:
+            if self._ahead is not None:
+                self._ahead.learn_one(row, y)
+        except ValueError:  # the run meets the same fault when it plays the row
+            self._ahead = None
 
     def _tell(self) -> None:
         for watcher in self.watchers:

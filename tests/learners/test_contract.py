@@ -144,3 +144,46 @@ def test_both_learn_every_built_in_stream(kind, learner):
     data = av.synthetic(kind, 1000, noise=0.05)
     chance = 1 - np.bincount(data.codes).max() / len(data)
     assert av.record(learner, data).trace.mistake[300:].mean() < 0.65 * chance
+
+
+names = st.sampled_from(
+    ["a", "", "é", "seven_7", "eight__8", "eight__9", "a long name", "a long name too", "x\0y", 3, "3"]
+)
+dict_rows = st.dictionaries(names, st.sampled_from([0, 1, 0.5, 2.0]))
+
+
+@every_classifier
+@settings(max_examples=15)
+@given(st.lists(st.tuples(dict_rows, st.sampled_from("abc"), st.booleans()), min_size=1, max_size=25))
+def test_single_dicts_equal_lists_of_one(learner, rounds):
+    single, general = learner.untrained(), learner.untrained()
+    for t, (x, label, ask) in enumerate(rounds):
+        if t and ask:
+            assert single.predict_one(x) == general.predict([x])[0]
+        single.learn_one(x, label)
+        general.partial_fit([x], [label])
+    assert single.feature_names_ == general.feature_names_
+    rows = [{"a": 1, "é": 2, "eight__8": 3, 3: 1}] + [x for x, _, _ in rounds]
+    assert single.decision_function(rows).tolist() == general.decision_function(rows).tolist()
+
+
+def test_a_long_dict_in_any_order_and_a_changed_setting():
+    rng, single, general = np.random.default_rng(0), av.AROW(), av.AROW()
+    for t in range(12):
+        x = {f"feature {j}": rng.random() for j in rng.permutation(900)[: 60 * t]}
+        single.r = general.r = 1 + t // 4
+        single.predict_one(x)
+        x["feature 1"] = 5.0  # the row that was predicted has changed
+        single.learn_one(x, t % 2)
+        general.partial_fit([x], [t % 2])
+    assert single.coef_.tolist() == general.coef_.tolist()
+
+
+def test_a_full_covariance_pickled_as_one_square_root_still_learns():
+    X, y = stream(0)
+    arow, stored = av.AROW().fit(X, y), av.AROW().fit(X, y)
+    state = {"root": -stored.model_.root[:, ::-1], "_block": 64} | vars(stored.model_)
+    del state["_strips"], state["_blocked"]
+    stored.model_ = object.__new__(type(stored.model_))
+    stored.model_.__setstate__(state)
+    assert_same_learner(arow.partial_fit(X, y), stored.partial_fit(X, y), X)

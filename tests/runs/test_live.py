@@ -95,3 +95,16 @@ def test_reading_while_another_thread_learns():
         all(trace.margin.tolist() == whole.margin.tolist()[: len(trace)] for trace in [*seen, run.trace])
         and len(run) == 3000
     )
+
+
+@pytest.mark.parametrize("learner", [av.AROW(), av.SNoW()], ids=repr)
+def test_each_prediction_is_that_of_the_next_round(learner):
+    rng, live, guesses = np.random.default_rng(0), av.record(learner), []
+    for t in range(700):
+        label = int(rng.integers(2 + (t > 300)))
+        row = {f"w{label + j}": 1.0 for j in rng.integers(3 + t // 50, size=4)}
+        guesses.append(live.predict_one(row))
+        live.extend([row], [label]) if t % 250 == 249 else live.learn_one(row, label)
+    settled = live.trace.label.ne(2).cumprod().sum()  # a new class takes part in the round that brings it
+    wrong = [t for t in range(20, 700) if guesses[t] != live.trace.prediction.iloc[t] and t != settled]
+    assert not wrong

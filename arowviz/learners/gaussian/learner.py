@@ -1,30 +1,25 @@
 """A scalar rule applied through a covariance form, as a learner."""
 
-import math
-import threading
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 import param
 
+from arowviz.compiled import directly
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import NO_LABEL
 from arowviz.errors import DataError
-from arowviz.learners.base import Learner
 from arowviz.learners.classifier import Activations, Classifier, sigmoid
-from arowviz.learners.gaussian.forms import Batch, Diagonal, Gaussian, Linear, vectors_for
-from arowviz.learners.gaussian.full_form import Full
-from arowviz.learners.gaussian.kernels.one_row import UNUSABLE
+from arowviz.learners.gaussian.forms import Batch, Diagonal, Full, Gaussian, Linear, vectors_for
 from arowviz.learners.gaussian.kernels.rules import Rule
-from arowviz.learners.gaussian.one_row import OneRow
 from arowviz.learners.model import TRACE_FIELDS
+from arowviz.learners.one_row import OneRow, RowByRow
 
 AUTO_FULL_WEIGHTS = 256
 TRACE = np.dtype([*TRACE_FIELDS, ("rival", "i4"), ("variance", "f8"), ("alpha", "f8"), ("beta", "f8")])
 
 
-class RuleLearner(Learner):
+class RuleLearner(RowByRow):
     """A learner whose every round is `rule().step(margin, variance)`. By itself it is first-order."""
 
     fit_intercept = param.Boolean(default=True, label="Intercept", doc="Add a constant feature of 1 to every row.")
@@ -46,46 +41,17 @@ class RuleLearner(Learner):
     def has_constant(self) -> bool:
         return self.fit_intercept
 
-    def learn_one(self, x: Mapping[Any, float], y: Any) -> None:
-        one, target = self._buffers(), self._target(y)
-        if one is None or target is None or (unknown := one.load(x)) == UNUSABLE:
-            return super().learn_one(x, y)
-        if unknown:
-            self.model_.widen(self.n_features_in_ + len(unseen := one.unseen(x)))
-            self.vocabulary_.extend(unseen)
-            one.catch_up()
-            if one.load(x):
-                return super().learn_one(x, y)
-        one.batch.labels[0] = target
-        return self.learn(one.batch, one.order, one.trace)
+    def _learn_row(self, one: OneRow, target: float) -> None:
+        if one.prepared is None:
+            one.prepared = self.rule(), Batch(one.rows, np.zeros(1), np.empty(0))
+        rule, batch = one.prepared
+        batch.labels[0] = target
+        if not self.model_.learn(rule, batch, one.order, one.trace, directly):
+            self.learn(batch, one.order, one.trace)  # which says what went wrong
 
-    def predict_one(self, x: Mapping[Any, float]) -> Any:
-        one = self._buffers()
-        if one is None or not (len(self.classes_) > 1 or self.regression) or one.load(x) == UNUSABLE:
-            return super().predict_one(x)
-        scores = self.model_.scores(one.batch.rows, one.order)
-        if self.regression:
-            return scores.item()
-        return self.classes_.item(int(scores.item() > 0) if scores.size == 1 else int(scores.argmax()))
-
-    def _buffers(self) -> OneRow | None:
-        vocabulary, one, thread = self.__dict__.get("vocabulary_"), self.__dict__.get("_one_row"), threading.get_ident()
-        if vocabulary is None:
-            return None
-        if one is None or one.vocabulary is not vocabulary or one.thread != thread:
-            one = self.__dict__["_one_row"] = OneRow(vocabulary, self.trace_dtype, thread)
-        if one.indexed < vocabulary.size:
-            one.catch_up()
-        return one
-
-    def _target(self, y: Any) -> float | None:
-        """None leaves a new or doubtful label to the general path."""
-        if self.regression:
-            return y if isinstance(y, float) and math.isfinite(y) else None
-        try:
-            return self.classes_.tolist().index(y) if isinstance(y, (str, int, float, np.generic)) else None
-        except (AttributeError, ValueError):
-            return None
+    def _predict_row(self, one: OneRow) -> Any:
+        vector, score = self.model_.best(one.rows, one.order)
+        return score if self.regression else self.classes_.item(vector if len(self.classes_) > 2 else int(score > 0))
 
     def _restored(self, state: dict[str, Any], n_features: int, n_classes: int) -> Gaussian:
         model = self._model(state["form"], n_features, n_classes)

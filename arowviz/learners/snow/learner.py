@@ -12,6 +12,7 @@ from arowviz.data.rows import Rows
 from arowviz.learners.base import as_dataset
 from arowviz.learners.classifier import Activations
 from arowviz.learners.model import TRACE_FIELDS
+from arowviz.learners.one_row import OneRow, RowByRow
 from arowviz.learners.snow import features
 from arowviz.learners.snow.algorithm import Algorithm
 from arowviz.learners.snow.kernels import predict
@@ -24,7 +25,7 @@ STREAM_WEIGHT = 0.2  # the initial weight where there is no data to scan
 DISCARD_EVERY = 1000
 
 
-class SNoW(Settings):
+class SNoW(RowByRow, Settings):
     """A sparse linear node for each class, linked only to the features it has seen with that class.
 
     `fit` counts features in the first pass only. `partial_fit` and `learn_one` count and update on
@@ -197,6 +198,24 @@ class SNoW(Settings):
         else:
             entries, places = (data.rows if columns is None else data.rows.resorted(columns), np.empty(0, np.int32))
         return Batch(entries, labels, examples.candidates.renumbered(codes), places, own_slots)
+
+    def _buffers(self) -> OneRow | None:
+        return None if self.labels_as_features or self.conjunctions or self.gradient_descent else super()._buffers()
+
+    def _row_batch(self, one: OneRow) -> Batch:
+        if one.prepared is None or len(one.prepared.own_slots) != len(self.classes_):
+            label, anyone = Rows.of([0, 1], [0], [np.nan]), Rows.of([0, 0], [], [])
+            one.prepared = Batch(one.rows, label, anyone, np.empty(0, np.int32), np.full(len(self.classes_), -1))
+        return one.prepared
+
+    def _learn_row(self, one: OneRow, target: float) -> None:
+        batch = self._row_batch(one)
+        batch.labels.columns[0] = target
+        self.learn(batch, one.order, one.trace)
+
+    def _predict_row(self, one: OneRow) -> Any:
+        winner = self._name_rest(self.evaluate(self._row_batch(one), one.order)[2]).item()
+        return None if winner == NO_LABEL else self.classes_.item(winner)
 
     def _learn(self, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
         network, played = self.model_, 0

@@ -100,9 +100,13 @@ class Network(Model):
     def round_cost(self, row_length: float) -> float:
         return 100 + 20 * len(self.nodes) + row_length * (10 + len(self.nodes) / 2)
 
-    def resize(self, n_features: int, n_classes: int, new_codes: np.ndarray) -> None:
+    def widen(self, n_features: int) -> None:
         self.links = self.links._replace(directory=with_room(self.links.directory, n_features + 1))
-        self.n_features, self.n_classes = n_features, n_classes
+        self.n_features = n_features
+
+    def resize(self, n_features: int, n_classes: int, new_codes: np.ndarray) -> None:
+        self.widen(n_features)
+        self.n_classes = n_classes
         self.nodes["target"] = new_codes[self.nodes["target"]]
         if len(new_codes) < n_classes:
             self.add_nodes(self.default_nodes(np.setdiff1d(np.arange(n_classes), new_codes)))

@@ -184,3 +184,12 @@ def score(weights: np.ndarray, task: Task, rows: Rows, order: np.ndarray) -> np.
     for t in range(len(order)):
         class_scores(weights, task.bias, rows, order[t], order[min(t + 1, len(order) - 1)], scores[t])
     return scores
+
+
+@kernel
+def best(weights: np.ndarray, task: Task, rows: Rows, order: np.ndarray) -> tuple[int, float]:
+    """Two numbers return to Python sooner than an array does."""
+    scores = np.empty(task.vectors)
+    class_scores(weights, task.bias, rows, order[0], order[0], scores)
+    winner = scores.argmax()
+    return winner, scores[winner]
