@@ -7,8 +7,6 @@ from typing import Any
 
 import numba
 
-Call = Callable[..., Any]  # `operator.call` or `directly`
-_BODIES: dict[tuple[Any, type], Callable[..., Any]] = {}
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
@@ -27,16 +25,13 @@ def uncached(loop: Any) -> Any:
     return numba.njit(nogil=True, error_model="numpy")(getattr(loop, "py_func", loop))
 
 
-def directly(loop: Any, *arguments: Any) -> Any:
-    """Call a kernel without Numba's look at each argument's type, which takes longer than learning a row.
+def body(loop: Any, *arguments: Any) -> Callable[..., Any]:
+    """A kernel for arguments of exactly these types. It skips Numba's look at them, which outlasts learning a row."""
+    return loop.compile(tuple(map(numba.typeof, arguments)))
 
-    The arguments must have the same types as in the first call whose first argument was of the same class.
-    """
-    try:
-        body = _BODIES[loop, type(arguments[0])]
-    except KeyError:
-        body = _BODIES[loop, type(arguments[0])] = loop.compile(tuple(map(numba.typeof, arguments)))
-    return body(*arguments)
+
+def bound(loop: Any, *arguments: Any) -> Callable[[], Any]:
+    return functools.partial(body(loop, *arguments), *arguments)
 
 
 def helper(function: Callable[..., Any]) -> Any:

@@ -3,18 +3,18 @@
 import functools
 import math
 import struct
+from array import array
 from collections.abc import Mapping
 from threading import get_ident
 from typing import Any
 
 import numpy as np
 
-from arowviz.compiled import directly
+from arowviz.compiled import body
 from arowviz.data.rows import Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.learners.base import Learner
 from arowviz.learners.kernels.names import EMPTY, SLOT, UNUSABLE, index, unpack
-from arowviz.learners.model import with_room
 
 _PLAIN = (str, int, float, np.generic)
 
@@ -28,15 +28,17 @@ class OneRow:
     """One thread's buffers, filled again for each row. A row that was just predicted is not looked up twice."""
 
     prepared: Any = None  # what the learner has made of `rows` and of its settings
-    _names: tuple[Any, ...]
-    _values: tuple[Any, ...] | None
+    _names: list[Any]
+    _values: list[Any] | None
 
     def __init__(self, vocabulary: Vocabulary, trace_dtype: np.dtype, thread: int) -> None:
         self.vocabulary, self.thread = vocabulary, thread
         self.order, self.trace = np.zeros(1, np.uint32), np.empty(1, trace_dtype)
-        self._slots, self._known = np.full(16, EMPTY, SLOT), np.zeros(1, np.uint8)
-        self.indexed = self._used = self._n_unknown = 0
+        self._slots, self._known = np.full(16, EMPTY, SLOT), bytearray()
+        self.indexed = self._n_unknown = 0
         self._make_room(64)
+        self._enter = body(index, self._slots, self._known, 0, 0, 0)
+        self._unpack = body(unpack, b"", b"", self._slots, self._known, 0, self.rows, self._unknown)
         self.catch_up()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -44,7 +46,7 @@ class OneRow:
 
     def _make_room(self, size: int) -> None:
         self.rows, self.prepared = Rows.of([0, 0], np.zeros(size), np.zeros(size)), None
-        self._unknown = np.empty(size, np.int32)
+        self._unknown = array("i", [0]) * size
 
     def catch_up(self) -> None:
         """Index the names that the vocabulary has gained."""
@@ -56,42 +58,45 @@ class OneRow:
         self._index(b"".join(names))
 
     def _index(self, names: bytes) -> None:
-        size, first, start = self.vocabulary.size, self.indexed, self._used
-        self._used += len(names)
-        self._known = with_room(self._known, self._used)
-        self._known.data[start : self._used] = names
+        size, first, start = self.vocabulary.size, self.indexed, len(self._known)
+        self._known += names
         if 2 * size > len(self._slots):
             self._slots, first, start = np.full(2 << size.bit_length(), EMPTY, SLOT), 0, 0
-        directly(index, self._slots, self._known, start, first, size)
-        self.indexed, self._names, self._values = size, (), None
+        self._enter(self._slots, self._known, start, first, size)
+        self.indexed, self._names, self._values = size, [], None
 
     def load(self, x: Mapping[Any, float]) -> int:
         """Returns the number of unknown features, which take the next columns, or UNUSABLE."""
         try:
-            names, values = tuple(x), tuple(x.values())
+            names, values = [*x], [*x.values()]
             if names == self._names and values == self._values:
                 return self._n_unknown
             try:
                 text = "\0".join(names)
             except TypeError:
-                names = tuple(map(str, names))
+                names = [*map(str, names)]
                 if len(set(names)) < len(names):
                     return UNUSABLE
                 text = "\0".join(names)
-            packed = (text + "\0").encode(), _packer(len(values))(*values)
+            packed_names, packed_values = (text + "\0").encode(), _packer(len(values))(*values)
         except (struct.error, TypeError, ValueError, AttributeError, OverflowError):
             return UNUSABLE
         if len(names) > len(self._unknown):
             self._make_room(2 * len(names))
         self._names, self._values = names, values
-        self._n_unknown = directly(unpack, *packed, self._slots, self._known, self.indexed, *self.rows, self._unknown)
+        self._n_unknown = self._unpack(
+            packed_names, packed_values, self._slots, self._known, self.indexed, self.rows, self._unknown
+        )
         return self._n_unknown
 
     def unseen(self) -> list[str] | None:
         """The unknown features of the row just loaded. None if one is text that `str` spells otherwise."""
-        keys = [self._names[place] for place in self._unknown[: self._n_unknown].tolist()]
-        names = list(map(str, keys))
-        return names if names == keys else None
+        names = []
+        for place in self._unknown[: self._n_unknown]:
+            names.append(name := str(self._names[place]))
+            if name != self._names[place]:
+                return None
+        return names
 
     def admit(self, unseen: list[str]) -> None:
         self.vocabulary.extend(unseen)

@@ -2,12 +2,13 @@
 
 import copy
 from abc import abstractmethod
-from operator import call
+from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from arowviz.compiled import Call, directly
+from arowviz.compiled import bound
 from arowviz.compiled.lanes import LANES, aligned
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels import diagonal, full, separate
@@ -34,6 +35,7 @@ class Gaussian(Model):
     """What the covariance forms share: how classes map to weight vectors."""
 
     form: str
+    layout = 0  # rises whenever the classes change or an array is replaced
 
     def __init__(self, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
         self.check_size(n_features, n_classes, intercept)
@@ -41,16 +43,24 @@ class Gaussian(Model):
         self.task = Task(vectors_for(n_classes), float(intercept), regression, n_classes == 1)
 
     @abstractmethod
-    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray, call: Call = call) -> int: ...
+    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int: ...
 
     @abstractmethod
     def scores(self, rows: Rows, order: np.ndarray) -> np.ndarray:
         """Rows by weight vectors."""
 
-    def best(self, rows: Rows, order: np.ndarray) -> tuple[int, float]:
-        """The weight vector that scores highest on the one row of `order`, and its score."""
-        scores = self.scores(rows, order)[0]
-        return int(scores.argmax()), float(scores.max())
+    def learning(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> Callable[[], int]:
+        """`learn`, to call again and again on arrays whose contents change. It lasts until `layout` does."""
+        return partial(self.learn, rule, batch, order, trace)
+
+    def ranking(self, rows: Rows, order: np.ndarray) -> Callable[[], tuple[int, float]]:
+        """Likewise, a call that gives the weight vector that scores highest on one row, and its score."""
+
+        def best() -> tuple[int, float]:
+            scores = self.scores(rows, order)[0]
+            return int(scores.argmax()), float(scores.max())
+
+        return best
 
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
@@ -78,7 +88,7 @@ class Gaussian(Model):
             self._place(n_classes, new_codes)
         elif new_codes.tolist() == [1]:  # the only class so far was learned as the negative one
             self._negate()
-        self.n_classes = n_classes
+        self.n_classes, self.layout = n_classes, self.layout + 1
         self.task = self.task._replace(vectors=vectors_for(n_classes), one_class=n_classes == 1)
 
     @abstractmethod
@@ -139,6 +149,7 @@ class Diagonal(Linear):
 
     limit = MAX_DIAGONAL_WEIGHTS
     remedy = "SNoW stores only the weights it needs"
+    _ready = 0  # spare slots before this one hold the prior
 
     def __init__(self, form: str, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
         self.form = form
@@ -181,20 +192,17 @@ class Diagonal(Linear):
     def restore(self, state: dict[str, Any]) -> None:
         self.table[:] = np.hstack((state["means"], state["variances"]))
 
-    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray, call: Call = call) -> int:
-        return call(
-            compiled_for(diagonal.learn, rule),
-            rule,
-            self.task,
-            self._weights,
-            self.form == "diagonal-drop",
-            *batch,
-            order,
-            trace,
-        )
+    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
+        return compiled_for(diagonal.learn, rule)(*self._arguments(rule), *batch, order, trace)
 
-    def best(self, rows: Rows, order: np.ndarray) -> tuple[int, float]:
-        return directly(diagonal.best, self._weights, self.task, rows, order)
+    def learning(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> Callable[[], int]:
+        return bound(compiled_for(diagonal.learn, rule), *self._arguments(rule), *batch, order, trace)
+
+    def ranking(self, rows: Rows, order: np.ndarray) -> Callable[[], tuple[int, float]]:
+        return bound(diagonal.best, self._weights, self.task, rows, order)
+
+    def _arguments(self, rule: Rule) -> tuple[Any, ...]:
+        return rule, self.task, self._weights, self.form == "diagonal-drop"
 
     def variances(self, columns: np.ndarray) -> np.ndarray:
         return self.table[columns + 1, self.task.vectors :]
@@ -203,8 +211,10 @@ class Diagonal(Linear):
         return (directions * (self.variances(columns) @ mix**2)) @ directions.T
 
     def _widen(self, n_features: int) -> None:
-        self._weights = with_room(self._weights, n_features + 1)
-        self._weights[self.n_features + 1 : n_features + 1, self.task.vectors :] = 1
+        if n_features >= min(self._ready, len(self._weights)):  # some slots to spare, as streams widen row by row
+            self._weights = with_room(self._weights, n_features + 1)
+            self._ready, self.layout = n_features + 1025, self.layout + 1
+            self._weights[self.n_features + 1 : self._ready, self.task.vectors :] = 1
 
     def _negate(self) -> None:
         self._weights[:, 0] *= -1
@@ -222,7 +232,7 @@ class Separate(Diagonal):
     """The diagonal second-order perceptron's form, whose scores discount the row's own large values."""
 
     c = 0.0
-    best = Gaussian.best
+    learning, ranking = Gaussian.learning, Gaussian.ranking
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"c": self.c}
@@ -231,9 +241,9 @@ class Separate(Diagonal):
         super().restore(state)
         self.c = float(state["c"])
 
-    def learn(self, rule: Any, batch: Batch, order: np.ndarray, trace: np.ndarray, call: Call = call) -> int:
+    def learn(self, rule: Any, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         self.c = 1 / rule.r
-        return call(separate.learn, rule, self.task, self._weights, self.c, *batch[:2], order, trace)
+        return separate.learn(rule, self.task, self._weights, self.c, *batch[:2], order, trace)
 
     def scores(self, rows: Rows, order: np.ndarray) -> np.ndarray:
         return separate.score(self.table, self.task, self.c, rows, order)
@@ -302,11 +312,9 @@ class Full(Linear):
         size = self._mean.size
         return 200 + 20 * size + size**2 * (0.06 if self._blocked and self.task.vectors == 1 else 0.3)
 
-    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray, call: Call = call) -> int:
+    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         blocked = self._blocked and self.task.vectors == 1 and len(order) >= FEWEST_IN_BLOCK
-        return call(
-            compiled_for(full.learn, rule), rule, self.task, self._mean, self._strips, blocked, *batch, order, trace
-        )
+        return compiled_for(full.learn, rule)(rule, self.task, self._mean, self._strips, blocked, *batch, order, trace)
 
     def state(self) -> dict[str, Any]:
         return {"form": self.form, "means": self._mean, "root": self.root}

@@ -1,12 +1,10 @@
 """A Gaussian over functions, held as its stored update rounds."""
 
 import copy
-from operator import call
 from typing import Any, Self
 
 import numpy as np
 
-from arowviz.compiled import Call
 from arowviz.data.plain import require, to_rows
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.forms import Batch, Gaussian
@@ -69,7 +67,7 @@ class Dual(Gaussian):
     def round_cost(self, row_length: float) -> float:
         return 1e6  # it grows with the store; checkpoints are free, so they may as well be close
 
-    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray, call: Call = call) -> int:
+    def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         (starts, columns, values), rounds, factor, whitened = self._store
         n = min(self.size + len(order), self.limit)
         entries = int(starts[self.size] + (batch.rows.starts[order + 1] - batch.rows.starts[order]).sum())
@@ -78,18 +76,8 @@ class Dual(Gaussian):
             rows, with_room(rounds, n), with_room(factor, n * (n + 1) // 2), with_room(whitened, n)
         )
         self._mixture = None
-        played, self.size = call(
-            dual.learn,
-            rule,
-            self.task,
-            self.shape,
-            self._store,
-            self.size,
-            self.limit,
-            self.n_features,
-            *batch[:2],
-            order,
-            trace,
+        played, self.size = dual.learn(
+            rule, self.task, self.shape, self._store, self.size, self.limit, self.n_features, *batch[:2], order, trace
         )
         if played < len(order) and self.size == self.limit:
             raise ValueError(

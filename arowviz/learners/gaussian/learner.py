@@ -1,11 +1,11 @@
 """A scalar rule applied through a covariance form, as a learner."""
 
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import param
 
-from arowviz.compiled import directly
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import NO_LABEL
 from arowviz.errors import DataError
@@ -17,6 +17,13 @@ from arowviz.learners.one_row import OneRow, RowByRow
 
 AUTO_FULL_WEIGHTS = 256
 TRACE = np.dtype([*TRACE_FIELDS, ("rival", "i4"), ("variance", "f8"), ("alpha", "f8"), ("beta", "f8")])
+
+
+class _Calls(NamedTuple):
+    layout: int
+    batch: Batch
+    learn: Callable[[], int]
+    best: Callable[[], tuple[int, float]]
 
 
 class RuleLearner(RowByRow):
@@ -41,16 +48,23 @@ class RuleLearner(RowByRow):
     def has_constant(self) -> bool:
         return self.fit_intercept
 
+    def _bind(self, one: OneRow) -> _Calls:
+        model, batch = self.model_, Batch(one.rows, np.zeros(1), np.empty(0))
+        learn = model.learning(self.rule(), batch, one.order, one.trace)
+        one.prepared = calls = _Calls(model.layout, batch, learn, model.ranking(one.rows, one.order))
+        return calls
+
     def _learn_row(self, one: OneRow, target: float) -> None:
-        if one.prepared is None:
-            one.prepared = self.rule(), Batch(one.rows, np.zeros(1), np.empty(0))
-        rule, batch = one.prepared
-        batch.labels[0] = target
-        if not self.model_.learn(rule, batch, one.order, one.trace, directly):
-            self.learn(batch, one.order, one.trace)  # which says what went wrong
+        if (calls := one.prepared) is None or calls.layout != self.model_.layout:
+            calls = self._bind(one)
+        calls.batch.labels[0] = target
+        if not calls.learn():
+            self.learn(calls.batch, one.order, one.trace)  # which says what went wrong
 
     def _predict_row(self, one: OneRow) -> Any:
-        vector, score = self.model_.best(one.rows, one.order)
+        if (calls := one.prepared) is None or calls.layout != self.model_.layout:
+            calls = self._bind(one)
+        vector, score = calls.best()
         return score if self.regression else self.classes_.item(vector if len(self.classes_) > 2 else int(score > 0))
 
     def _restored(self, state: dict[str, Any], n_features: int, n_classes: int) -> Gaussian:

@@ -9,6 +9,7 @@ import numpy as np
 
 from arowviz.compiled import helper, kernel
 from arowviz.compiled.lanes import prefetch
+from arowviz.data.rows import Rows
 
 EMPTY, UNUSABLE = -1, -1
 SLOT = np.dtype([("code", "u8"), ("column", "i4"), ("start", "u4")])
@@ -64,9 +65,7 @@ def unpack(
     slots: np.ndarray,
     known: np.ndarray,
     width: int,
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
+    rows: Rows,
     unknown: np.ndarray,
 ) -> int:
     """Write the non-zero entries in column order. The names must differ from each other.
@@ -75,7 +74,8 @@ def unpack(
     Returns how many there are, or UNUSABLE if a value is not finite or a name holds a zero.
     """
     names, given = np.frombuffer(packed_names, np.uint8), np.frombuffer(packed_values, np.float64)
-    entries, found, at = np.empty(len(given), ENTRY), np.empty(len(given) + 16, np.int32), np.uint64(0)
+    entries, work, at = np.empty(len(given), ENTRY), np.zeros((2, len(given) + 16), np.int32), np.uint64(0)
+    found, ranks = work[0], work[1]
     for i in range(len(given)):
         entries[i].start = at
         entries[i].code, at = _code(names, at)
@@ -91,13 +91,13 @@ def unpack(
         n, new = n + (given[i] != 0), new + (column == EMPTY)
     if n > MOST_RANKED:
         for rank, i in enumerate(np.argsort(found[:n])):
-            columns[rank], values[rank] = found[i], entries[i].value
+            ranks[i] = rank
     else:  # counting smaller columns beats sorting, since it has no branch to mispredict
-        found[n:] = np.iinfo(np.int32).max
-        for i in range(n):
-            smaller = np.int32(0)
-            for other in range((n + 15) & ~15):
-                smaller = np.int32(smaller + np.int32(found[other] < found[i]))
-            columns[smaller], values[smaller] = found[i], entries[i].value
-    starts[1] = n
+        for other in range(0, n, 2):
+            first, second = found[other], found[other + 1] if other + 1 < n else np.int32(2**31 - 1)
+            for i in range((n + 15) & ~15):
+                ranks[i] += np.int32(first < found[i]) + np.int32(second < found[i])
+    for i in range(n):
+        rows.columns[np.uint32(ranks[i])], rows.values[np.uint32(ranks[i])] = found[i], entries[i].value
+    rows.starts[1] = n
     return new
