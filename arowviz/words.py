@@ -7,6 +7,8 @@ from itertools import islice
 
 import numpy as np
 
+PLAIN_NUMBER = r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?"
+
 
 def number(value: float, digits: int = 3) -> str:
     """`value` to `digits` significant digits, with a true minus sign and whole thousands."""

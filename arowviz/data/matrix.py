@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from arowviz.data.kernels import entries
+from arowviz.data.rows import Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
 from arowviz.words import shorten
@@ -92,7 +93,7 @@ def _tidied(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
 
 def _read_only(array: np.ndarray) -> np.ndarray:
     """Numba compiles a kernel again for each kind of array, and any array can be seen as this kind."""
-    view = np.ascontiguousarray(array).view()
+    view = (array if array.flags.forc else array.copy()).view()
     view.flags.writeable = False
     return view
 
@@ -106,15 +107,32 @@ def _from_array(X: Any, names: Sequence[str] | None) -> sparse.csr_matrix:
         cells = cells.reshape(0, 0)
     _check_shape(cells)
     try:
-        dense = _read_only(cells.astype(np.float64, order="C", copy=False))
+        dense = cells.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError):
         row, column = divmod(_first_non_number(cells.flat), cells.shape[1])
         raise _bad_value(cells.item(row, column), row, names[column] if names else column) from None
-    starts = np.zeros(len(dense) + 1, np.int64)
+    return compressed(dense)
+
+
+def compressed(dense: np.ndarray) -> sparse.csr_matrix:
+    """The cells that are not zero, of a float64 array."""
+    dense, starts = _read_only(dense), np.zeros(len(dense) + 1, np.int64)
     entries.count_nonzero(dense, starts)
     columns, values = np.empty(starts[-1] + 1, np.int32), np.empty(starts[-1] + 1)
     entries.copy_nonzero(dense, columns, values)
     return sparse.csr_matrix((values[:-1], columns[:-1], starts), shape=dense.shape)
+
+
+def side_by_side(parts: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
+    """Like SciPy's `hstack`, which copies every entry twice."""
+    if len(parts) == 1:
+        return parts[0]
+    starts, width = sum((part.indptr for part in parts), np.zeros(parts[0].shape[0] + 1, np.int64)), 0
+    ends, columns, values = starts[:-1].copy(), np.empty(starts[-1], np.int32), np.empty(starts[-1])
+    for part in parts:
+        entries.append_to_rows(Rows.of(part.indptr, part.indices, part.data), width, ends, columns, values)
+        width += part.shape[1]
+    return sparse.csr_matrix((values, columns, starts), shape=(len(ends), width))
 
 
 def _from_dicts(rows: Sequence[Any]) -> tuple[sparse.csr_matrix, list[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,11 @@ class Vocabulary:
 
     def find(self, names: Iterable[str]) -> tuple[np.ndarray, list[str]]:
         """The column of each name, and the unseen names, whose columns are those `extend` would give."""
-        known = self._columns
-        unseen: dict[str, int] = {}
-        size = len(self)
-        columns = [known[name] if name in known else unseen.setdefault(name, size + len(unseen)) for name in names]
-        return np.array(columns, np.uint32), list(unseen)
+        names, unseen = list(names), dict[str, int]()
+        columns = np.fromiter(map(self._columns.get, names, repeat(-1)), np.int64, len(names))
+        for place in np.flatnonzero(columns < 0).tolist():
+            columns[place] = unseen.setdefault(names[place], self.size + len(unseen))
+        return columns.astype(np.uint32), list(unseen)
 
     def get(self, name: str) -> int | None:
         return self._columns.get(name)

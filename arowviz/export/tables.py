@@ -10,13 +10,13 @@ from arowviz.frames.frame import Axis, Frame
 from arowviz.runs.report import table
 from arowviz.runs.run import Run
 from arowviz.saving import PathLike, replacing
+from arowviz.words import PLAIN_NUMBER
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMATS = ("csv", "parquet", "tex")
-_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
-_FORMULA = re.compile(rf"(?!{_NUMBER}\Z)(\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(rf"(?!{PLAIN_NUMBER}\Z)(\s*[=+\-@]|[\t\r])")
 _TEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {
     sign: f"\\text{name}{{}}"
     for sign, name in zip("\\~^<>|", ("backslash", "asciitilde", "asciicircum", "less", "greater", "bar"), strict=True)
@@ -166,4 +166,4 @@ def _unlogged(values: Any, axis: Axis) -> np.ndarray:
 
 def _as_number(cell: str) -> str:
     plain = cell.replace("−", "-").replace(",", "")
-    return plain if re.fullmatch(_NUMBER, plain) else cell
+    return plain if re.fullmatch(PLAIN_NUMBER, plain) else cell

@@ -1,8 +1,9 @@
-"""A matrix's entries in one reading, where NumPy and SciPy take several. None of the loops branches on a value."""
+"""A matrix's entries in one reading, where NumPy and SciPy take several."""
 
 import numpy as np
 
 from arowviz.compiled import kernel
+from arowviz.data.rows import Rows
 
 
 @kernel
@@ -40,3 +41,14 @@ def copy_nonzero(dense: np.ndarray, columns: np.ndarray, values: np.ndarray) -> 
         for column in range(dense.shape[1]):
             columns[entry], values[entry] = column, dense[row, column]
             entry += np.uint64(dense[row, column] != 0)
+
+
+@kernel
+def append_to_rows(part: Rows, first_column: int, ends: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
+    """Write each row of `part` at its place in `ends`, which moves on."""
+    for row in range(len(ends)):
+        to = np.uint64(ends[row])
+        for entry in range(part.starts[row], part.starts[row + 1]):
+            columns[to], values[to] = first_column + part.columns[entry], part.values[entry]
+            to += np.uint64(1)
+        ends[row] = to

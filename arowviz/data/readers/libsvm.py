@@ -1,11 +1,9 @@
 """LIBSVM (SVMlight) files, parsed a block at a time on several threads."""
 
 import math
-import os
 import re
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,14 +13,13 @@ from scipy import sparse
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import whole_if_possible
 from arowviz.data.readers.kernels import libsvm as kernels
-from arowviz.data.readers.source import line_blocks
+from arowviz.data.readers.source import THREADS, ahead, line_blocks
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError, Progress
-from arowviz.words import shorten
+from arowviz.words import PLAIN_NUMBER, shorten
 
-THREADS = min(os.cpu_count() or 1, 8)
 _WORD = re.compile(rb"[^ \t\r\n#]*")
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(PLAIN_NUMBER, re.ASCII)
 
 
 @dataclass
@@ -32,13 +29,15 @@ class _Block:
     ids: np.ndarray
     values: np.ndarray
     lines: int
+    largest_id: int
+    zero_free: bool
 
 
 def read_libsvm(path: Path, progress: Progress | None = None, most_blocks: float = math.inf) -> Iterator[Dataset]:
     """The file in parts of `most_blocks`. Features are named by their ids, and only ids that occur get a column."""
     with ThreadPoolExecutor(THREADS) as pool:
         blocks, lines = list[_Block](), 0
-        for parsed in _parse_ahead(pool, line_blocks(path, progress)):
+        for parsed in ahead(pool, _parse, line_blocks(path, progress)):
             try:
                 blocks.append(parsed.result())
             except DataError as error:
@@ -57,16 +56,6 @@ def _dataset(pool: ThreadPoolExecutor, blocks: list[_Block], name: str) -> Datas
     X, ids = _assemble(pool, blocks)
     y = whole_if_possible(np.concatenate([block.labels for block in blocks]))
     return Dataset.unchecked(X, Vocabulary(ids), "named", y, name)
-
-
-def _parse_ahead(pool: ThreadPoolExecutor, texts: Iterator[bytes]) -> Iterator[Future[_Block]]:
-    """Keep every thread busy without holding the whole file."""
-    waiting: deque[Future[_Block]] = deque()
-    for text in texts:
-        waiting.append(pool.submit(_parse, text))
-        if len(waiting) > THREADS:
-            yield waiting.popleft()
-    yield from waiting
 
 
 def _parse(text: bytes) -> _Block:
@@ -93,8 +82,9 @@ def _parse(text: bytes) -> _Block:
         if len(repeats):
             cause = f"index {ids[repeats[0]]} occurs twice in one row"
             raise DataError(cause, line=_line_at(text, offsets[owner[repeats[0]]]))
-    narrow = ids.astype(np.uint32) if ids.max(initial=0) < 2**32 else ids
-    return _Block(labels[:rows].copy(), ends[:rows].copy(), narrow, values, lines)
+    largest = int(ids.max(initial=0))
+    narrow = ids.astype(np.uint32) if largest < 2**32 else ids
+    return _Block(labels[:rows].copy(), ends[:rows].copy(), narrow, values, lines, largest, bool(values.all()))
 
 
 def _line_at(text: bytes, offset: int) -> int:
@@ -145,7 +135,7 @@ def _refuse_pair(word: str) -> float:
 def _assemble(pool: ThreadPoolExecutor, blocks: list[_Block]) -> tuple[sparse.csr_matrix, np.ndarray]:
     """Join the blocks, numbering the ids that occur from 0."""
     firsts = np.cumsum([0, *(len(block.ids) for block in blocks)])
-    largest = max(int(block.ids.max(initial=0)) for block in blocks)
+    largest = max(block.largest_id for block in blocks)
     table = None
     if largest <= firsts[-1] + 100_000:  # a table by id is quicker than searching, where it is small
         seen = np.zeros(largest + 1, bool)
@@ -155,19 +145,18 @@ def _assemble(pool: ThreadPoolExecutor, blocks: list[_Block]) -> tuple[sparse.cs
         ids = np.unique(np.concatenate(list(pool.map(lambda block: np.unique(block.ids), blocks))))
     columns, values = np.empty(firsts[-1], np.int32), np.empty(firsts[-1])
 
-    def place(block: _Block, first: int) -> bool:
+    def place(block: _Block, first: int) -> None:
         span = slice(first, first + len(block.ids))
         if table is None:
             columns[span] = np.searchsorted(ids, block.ids)
         else:
             kernels.look_up(block.ids, table, columns[span])
-        values[span], has_zeros = block.values, not block.values.all()
+        values[span] = block.values
         block.ids = block.values = np.empty(0)  # so that memory does not hold the data twice
-        return has_zeros
 
-    has_zeros = list(pool.map(place, blocks, firsts))
+    list(pool.map(place, blocks, firsts))
     starts = np.concatenate([[0], *(b.row_ends + first for b, first in zip(blocks, firsts, strict=False))])
     X = sparse.csr_matrix((values, columns, starts), shape=(len(starts) - 1, len(ids)))
-    if any(has_zeros):
+    if not all(block.zero_free for block in blocks):
         X.eliminate_zeros()
     return X, ids

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +14,7 @@ from scipy import sparse
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import whole_if_possible
-from arowviz.data.readers.source import as_utf8, line_blocks
+from arowviz.data.readers.source import THREADS, ahead, as_utf8, line_blocks
 from arowviz.data.tables.cells import as_labels, numbers_or_nan
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError, Progress
@@ -31,26 +33,38 @@ class _Parsed(NamedTuple):
 
 def read_named(path: Path, format: str, progress: Progress | None = None) -> Iterator[Dataset]:
     """The file a block at a time. Repeats in a row add up."""
-    first_line = 1
-    for block in line_blocks(path, progress):
-        lines = pa.array(as_utf8(block, path.name).splitlines(), pa.binary()).cast(pa.string())
-        filled = pc.not_equal(pc.ascii_trim_whitespace(lines), "")
-        line_numbers, first_line = first_line + np.flatnonzero(filled), first_line + len(lines)
-        if not len(line_numbers):
-            continue
-        try:
-            parsed = _PARSERS[format](lines.filter(filled))
-        except DataError as error:
-            raise DataError(error.cause, path.name, int(line_numbers[(error.line or 1) - 1])) from None
-        coded = parsed.names.dictionary_encode()
-        vocabulary, columns = Vocabulary(coded.dictionary.to_pylist()), coded.indices.to_numpy()
-        X = sparse.csr_matrix((parsed.values, (parsed.owners, columns)), (len(line_numbers), len(vocabulary)))
-        X.eliminate_zeros()
-        if not np.isfinite(X.data).all():
-            raise DataError("a feature's values overflow when they are added or scaled", path.name)
-        data = Dataset.unchecked(X, vocabulary, "named", parsed.labels, path.name)
-        data.importance = parsed.importance if (parsed.importance != 1).any() else None
-        yield data
+    with ThreadPoolExecutor(THREADS) as pool:
+        earlier_lines = 0
+        for parsed in ahead(pool, partial(_block, format, path.name), line_blocks(path, progress)):
+            try:
+                data, lines = parsed.result()
+            except DataError as error:
+                raise DataError(error.cause, path.name, error.line and earlier_lines + error.line) from None
+            earlier_lines += lines
+            if data is not None:
+                yield data
+
+
+def _block(format: str, name: str, text: bytes) -> tuple[Dataset | None, int]:
+    """The rows, if there are any, and the number of lines."""
+    lines = pa.array(as_utf8(text, name).splitlines(), pa.binary()).cast(pa.string())
+    filled = pc.not_equal(pc.ascii_trim_whitespace(lines), "")
+    line_numbers = 1 + np.flatnonzero(filled)
+    if not len(line_numbers):
+        return None, len(lines)
+    try:
+        parsed = _PARSERS[format](lines.filter(filled))
+    except DataError as error:
+        raise DataError(error.cause, name, int(line_numbers[(error.line or 1) - 1])) from None
+    coded = parsed.names.dictionary_encode()
+    vocabulary, columns = Vocabulary(coded.dictionary.to_pylist()), coded.indices.to_numpy()
+    X = sparse.csr_matrix((parsed.values, (parsed.owners, columns)), (len(line_numbers), len(vocabulary)))
+    X.eliminate_zeros()
+    if not np.isfinite(X.data).all():
+        raise DataError("a feature's values overflow when they are added or scaled", name)
+    data = Dataset.unchecked(X, vocabulary, "named", parsed.labels, name)
+    data.importance = parsed.importance if (parsed.importance != 1).any() else None
+    return data, len(lines)
 
 
 def _flat(lists: Any) -> tuple[Any, np.ndarray, np.ndarray]:

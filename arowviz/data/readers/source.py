@@ -5,20 +5,25 @@ import contextlib
 import gzip
 import io
 import lzma
+import os
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import charset_normalizer
 
 from arowviz.errors import DataError, Progress
 
+T = TypeVar("T")
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 256 << 20
 MAX_STREAMED_BYTES = 64 << 30
 MAX_WHOLE_BYTES = 4 << 30
 MAX_EXPANSION, SMALL_BYTES = 500, 256 << 20  # real data compresses far less than this
+THREADS = min(os.cpu_count() or 1, 8)
 COMPRESSED = (".gz", ".bz2", ".xz")
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
@@ -96,3 +101,13 @@ def line_blocks(path: Path, progress: Progress | None = None) -> Iterator[bytes]
             source.stream = io.BytesIO(whole_text(path).encode())
         while block := source.read(whole_lines=True):
             yield block if block.endswith(b"\n") else block + b"\n"
+
+
+def ahead(pool: Executor, parse: Callable[[bytes], T], blocks: Iterator[bytes]) -> Iterator[Future[T]]:
+    """Keep every thread busy without holding the whole file."""
+    waiting: deque[Future[T]] = deque()
+    for block in blocks:
+        waiting.append(pool.submit(parse, block))
+        if len(waiting) > THREADS:
+            yield waiting.popleft()
+    yield from waiting

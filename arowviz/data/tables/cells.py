@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from arowviz.data.labels import whole_if_possible
-from arowviz.words import fold
+from arowviz.words import PLAIN_NUMBER, fold
 
 MISSING = ("", "?")
 MISSING_NUMBERS = (*MISSING, "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "-", "–", "—", ".")
@@ -18,7 +18,7 @@ DATE = (
     r"(?i)(?:[a-z]{3,9},? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})"
     rf"|\d\d?[a-z.]{{0,2}}[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?[a-z]{{0,2}},? \d{{4}})(?:[T, ]+\d\d?:\d\d.*)?"
 )
-_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_PLAIN = f"^{PLAIN_NUMBER}$"
 _GROUPED = {".": r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$", ",": r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"}
 
 
@@ -111,14 +111,14 @@ def as_labels(column: Any, known: Iterable[str] = ()) -> np.ndarray:
     return words[places]
 
 
-def indicators(owners: np.ndarray, words: np.ndarray, places: np.ndarray, n_rows: int) -> tuple[Any, list[str]]:
+def indicators(owners: np.ndarray, words: Any, places: np.ndarray, n_rows: int) -> tuple[Any, list[str]]:
     """A 1 in row `owners[i]` for the word `words[places[i]]`, and the columns' words, sorted."""
-    names = sorted(set(words.tolist()))
-    column_of = {name: column for column, name in enumerate(names)}
-    columns = np.array([column_of[word] for word in words.tolist()], np.int32)[places]
+    words = pa.array(words, pa.large_string())
+    names = pc.unique(words).sort()  # by UTF-8 bytes, which is Python's order too
+    columns = np.asarray(pc.index_in(words, names))[places]
     X = sparse.csr_matrix((np.ones(len(owners)), (owners, columns)), (n_rows, len(names)))
     X.data[:] = 1
-    return X, names
+    return X, names.to_pylist()
 
 
 def word_features(column: Any) -> tuple[Any, list[str]]:
@@ -132,7 +132,7 @@ def word_features(column: Any) -> tuple[Any, list[str]]:
     words, owners = pc.list_flatten(lists), np.asarray(pc.list_parent_indices(lists))
     long_enough = flags(pc.greater(pc.utf8_length(words), 1))
     values, places = distinct(words.filter(long_enough))
-    by_word, names = indicators(owners[long_enough], np.array(values.to_pylist(), object), places, len(pieces))
+    by_word, names = indicators(owners[long_enough], values, places, len(pieces))
     X = (by_piece @ by_word).tocsc().tocsr()  # which sorts each row
     X.data[:] = 1
     return X, names

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from itertools import groupby, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from scipy import sparse
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import whole_if_possible
+from arowviz.data.matrix import compressed, side_by_side
 from arowviz.data.preparation import KINDS, Column, Preparation
 from arowviz.data.tables import cells
 from arowviz.data.tables.kinds import Facts, choose_label, named, settle_decimal
@@ -18,6 +20,8 @@ from arowviz.data.tables.table import Table, in_parallel
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
 from arowviz.words import count, fold, listing, shorten
+
+MOST_TOGETHER = 64
 
 
 def prepare(
@@ -96,6 +100,26 @@ def _labels(found: Facts, like: Dataset | None) -> np.ndarray:
     return cells.as_labels(found.column, known)
 
 
+class _Numbers(NamedTuple):
+    values: np.ndarray
+    blank: np.ndarray
+    scale: float
+
+
+def _matrix(parts: list[Any]) -> sparse.csr_matrix:
+    """Neighbouring columns of numbers become sparse together, which spares turning them from columns to rows."""
+    matrices: list[sparse.csr_matrix] = []
+    for numeric, run in groupby(parts, lambda part: isinstance(part, _Numbers)):
+        if not numeric:
+            matrices += map(sparse.csr_matrix, run)
+        while columns := list(islice(run, MOST_TOGETHER)):
+            dense = np.zeros((len(columns), len(columns[0].values)))
+            for line, (values, blank, scale) in zip(dense, columns, strict=True):
+                np.divide(values, scale, out=line, where=~blank if blank.any() else True)
+            matrices.append(compressed(dense.T))
+    return side_by_side(matrices)
+
+
 def _encode(table: Table, preparation: Preparation, found: dict[Column, Facts], like: Dataset | None) -> Dataset:
     n, parts, names, texts, y, missing = len(table), [], [], [], None, 0
     alone = sum(column.kind not in ("label", "ignored") for column in found) == 1 and table.sparse is None
@@ -104,9 +128,7 @@ def _encode(table: Table, preparation: Preparation, found: dict[Column, Facts], 
         if column.kind == "label":
             y = _labels(facts, like)
         elif column.kind == "number":
-            values = np.where(facts.blank, 0, facts.checked_numbers()) / column.scale
-            rows = np.flatnonzero(values)
-            part, own = sparse.csc_matrix((values[rows], rows, [0, len(rows)]), (n, 1)), [column.name]
+            part, own = _Numbers(facts.checked_numbers(), facts.blank, column.scale), [column.name]
             missing += int(facts.blank.sum())
         elif column.kind == "category":
             prefix = f"{column.name}="
@@ -131,7 +153,7 @@ def _encode(table: Table, preparation: Preparation, found: dict[Column, Facts], 
         raise DataError("no column is left to be a feature", table.file)
     if len(set(names)) < len(names):
         raise DataError(f"two features would be named {shorten(Counter(names).most_common(1)[0][0])!r}", table.file)
-    X = sparse.csr_matrix(parts[0] if len(parts) == 1 else sparse.hstack([part.tocsc() for part in parts]))
+    X = _matrix(parts)
     if y is None:
         data = Dataset.unlabelled(X, Vocabulary(names), "named")
     else:

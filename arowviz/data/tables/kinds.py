@@ -135,7 +135,7 @@ def settle_decimal(facts: list[Facts]) -> str | None:
     for mark in ",.":
         if any(column.marks == {mark} for column in facts):
             return mark
-    return "." if any((column.plain % 1 > 0).any() for column in facts if not column.marks) else None
+    return "." if any((column.plain > np.floor(column.plain)).any() for column in facts if not column.marks) else None
 
 
 def named(facts: list[Facts], wanted: str | int) -> Facts:

@@ -12,10 +12,14 @@ _SPACE, _TAB, _FEED, _RETURN, _HASH, _COLON, _Q, _I, _D = b" \t\n\r#:qid"
 def capacity(text: np.ndarray) -> tuple[int, int, int]:
     """The most rows and pairs that `text` can hold, and its line feeds."""
     feeds = returns = colons = 0
-    for at in range(len(text)):
-        feeds += text[at] == _FEED
-        returns += text[at] == _RETURN
-        colons += text[at] == _COLON
+    for first in range(0, len(text), 1 << 15):  # narrow counts go more at a time
+        part = text[first : first + (1 << 15)]
+        few_feeds = few_returns = few_colons = np.uint16(0)
+        for at in range(len(part)):
+            few_feeds = np.uint16(few_feeds + (part[at] == _FEED))
+            few_returns = np.uint16(few_returns + (part[at] == _RETURN))
+            few_colons = np.uint16(few_colons + (part[at] == _COLON))
+        feeds, returns, colons = feeds + few_feeds, returns + few_returns, colons + few_colons
     return feeds + returns, colons, feeds
 
 
@@ -97,7 +101,8 @@ def scan(
 @kernel
 def mark(ids: np.ndarray, seen: np.ndarray) -> None:
     for feature in ids:
-        seen[feature] = True
+        if not seen[feature]:  # threads that only read need not take the cache line from each other
+            seen[feature] = True
 
 
 @kernel
