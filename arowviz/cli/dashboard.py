@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from arowviz.cli.main import COMMANDS
+from arowviz.cli.main import COMMANDS, lasting
 from arowviz.cli.options import FILE_HELP, LEARNER_HELP, ORDERS, add_reading_options, add_stream_options, reading
 from arowviz.cli.standard_input import follow_standard_input
 from arowviz.dashboard.cooking import Kitchen
@@ -64,9 +64,10 @@ def run(words: list[str]) -> None:
     start = {} if runs else _recipes(options, learners)
 
     # Panel is slow to import, so bad input is refused first.
-    from arowviz.dashboard.files import allowed_folders
-    from arowviz.dashboard.page import Dashboard
-    from arowviz.dashboard.server import ADDRESS, free_port, serve
+    with lasting():
+        from arowviz.dashboard.files import allowed_folders
+        from arowviz.dashboard.page import Dashboard
+        from arowviz.dashboard.server import ADDRESS, free_port, serve
 
     folders = allowed_folders(options.allow)
     try:

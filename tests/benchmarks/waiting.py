@@ -32,6 +32,7 @@ def commands():
         )
 
     yield within("`import arowviz`", timed("-c", "import arowviz"), 0.5)
+    yield within("The same, with its first names", timed("-c", "from arowviz import AROW, SNoW, load, record"), 0.5)
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "small.svm")).write_text("1 1:1 2:3\n-1 2:1 3:0.5\n" * 500)
         yield within("`arowviz train` on a small file", timed("-m", "arowviz", "train", path), 1.5)

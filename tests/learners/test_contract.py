@@ -28,7 +28,8 @@ def as_dicts(X):
 
 
 def test_import_is_light():
-    code = "import arowviz, sys; sys.exit(len({'panel', 'bokeh', 'sklearn', 'pandas'} & set(sys.modules)))"
+    code = "import sys; from arowviz import AROW, SNoW, load, record, sample, synthetic; "
+    code += "sys.exit(len({'panel', 'bokeh', 'sklearn', 'pandas'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -16,13 +16,24 @@ from arowviz.learners.one_row import OneRow, RowByRow
 from arowviz.learners.snow import features
 from arowviz.learners.snow.algorithm import Algorithm
 from arowviz.learners.snow.kernels import predict
-from arowviz.learners.snow.kernels.layout import BAYES, Batch, Reading, Training, Work
+from arowviz.learners.snow.kernels.layout import (
+    BAYES,
+    CONSERVATIVE,
+    GRADIENT,
+    ORDERED,
+    Batch,
+    Predictions,
+    Reading,
+    Training,
+    Work,
+)
 from arowviz.learners.snow.network import Network
 from arowviz.learners.snow.settings import Settings
 from arowviz.words import number
 
 STREAM_WEIGHT = 0.2  # the initial weight where there is no data to scan
 DISCARD_EVERY = 1000
+AIMS = {"ordered": ORDERED, "conservative": CONSERVATIVE}
 
 
 class SNoW(RowByRow, Settings):
@@ -118,7 +129,12 @@ class SNoW(RowByRow, Settings):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Work]:
         """By row: activations, scores, the winner and whether it is right. Also the last row's workings."""
         order = np.arange(batch.entries.n_rows, dtype=np.uint32) if rows is None else rows
-        return predict.predict(self.model_.links, self.model_.clouds, self._reading(), batch, order)
+        network, n = self.model_, len(order)
+        work = Work.blank(network.clouds, batch, order)
+        activation, score = np.empty((2, n, network.n_classes))
+        out = Predictions(activation, score, np.empty(n, np.int32), np.empty(n, bool))
+        predict.predict(network.links, network.clouds, self._reading(), batch, order, work, out)
+        return *out, work
 
     def _name_rest(self, winner: np.ndarray) -> np.ndarray:
         """A single target's "no" is the other class, if there is just one."""
@@ -227,7 +243,8 @@ class SNoW(RowByRow, Settings):
             if first_pass and self.discard != "none":
                 stop = min(stop, played + DISCARD_EVERY - network.rounds % DISCARD_EVERY)
             training = self._training(counting=first_pass or not scheduled, first_pass=first_pass)
-            played += network.play(self._reading(), training, batch, rows[played:stop], trace[played:stop])
+            aim = AIMS.get(self.constraint, GRADIENT if self.gradient_descent else None) if training.updating else None
+            played += network.play(self._reading(), training, aim, batch, rows[played:stop], trace[played:stop])
             if played < stop:
                 break
             if scheduled and network.rounds % network.pass_length == 0:
@@ -245,8 +262,6 @@ class SNoW(RowByRow, Settings):
             int(self.eligibility) if self.eligible_share is None else 1,
             *self.separators,
             relative=self.threshold_relative,
-            constraint=self.param.constraint.objects.index(self.constraint),
-            gradient=self.gradient_descent,
             voting=not self.model_.finished,
         )
 

@@ -11,7 +11,7 @@ from arowviz.learners.model import Model, with_room
 from arowviz.learners.snow.algorithm import RULES, Algorithm
 from arowviz.learners.snow.kernels import links as pool
 from arowviz.learners.snow.kernels import train
-from arowviz.learners.snow.kernels.layout import BAYES, NODE, PERCEPTRON, Batch, Clouds, Reading, Training
+from arowviz.learners.snow.kernels.layout import BAYES, NODE, PERCEPTRON, Batch, Clouds, Reading, Training, Work
 from arowviz.learners.snow.kernels.links import DISCARDED, ELIGIBLE, PENDING, Links
 
 FIRST_POOL, MAX_POOL = 2**20, 2**31 - 1
@@ -159,13 +159,17 @@ class Network(Model):
             added += pool.add_all(self.links, slots[added:], nodes[added:], len(self.nodes))
         return pool.find_all(self.links, slots, nodes)
 
-    def play(self, reading: Reading, training: Training, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
-        played, needed = 0, 0
+    def play(
+        self, reading: Reading, training: Training, aim: int | None, batch: Batch, rows: np.ndarray, trace: np.ndarray
+    ) -> int:
+        played, needed, work = 0, 0, Work.blank(self.clouds, batch, rows)
         if not self.rounds:  # room in advance spares copying, and memory that is never written costs nothing
             needed = min(len(batch.entries.columns), self.n_features * len(self.nodes), FIRST_POOL)
         while played < len(rows):
             self.reserve(needed)
-            done, needed = train.learn(self.links, self.clouds, reading, training, batch, rows[played:], trace[played:])
+            done, needed = train.learn(
+                self.links, self.clouds, reading, training, aim, batch, rows[played:], work, trace[played:]
+            )
             played += done
             if not needed:
                 break

@@ -148,7 +148,7 @@ def learn(
         if task.vectors == 1:
             score, variance = _moments(flat, task.bias, rows, row, sigmas)
             sign, margin, prediction = orient(task, score, labels[number])
-            own = rival = 0
+            own = rival = np.int64(0)
         else:
             sign, own = 1.0, int(labels[number])
             class_scores(weights, task.bias, rows, number, following, scores)

@@ -114,7 +114,7 @@ def learn(
     F, gains = aligned(width * block).reshape(-1, block), aligned(block * LANES)
     f, D, ones, totals = np.empty(width), np.empty(width), np.ones(width), np.empty(width + 1)
     scores, steps, sweeps = np.empty(max(block, task.vectors)), np.empty(block), np.empty((block, 2, width))
-    rival, margin, prediction, sign = 0, 0.0, 0, 1.0
+    rival, margin, prediction, sign = np.int64(0), 0.0, np.int64(0), 1.0
     for first in range(0, len(order), block):
         n = min(block, len(order) - first)
         X.fill(0.0)
@@ -149,7 +149,7 @@ def learn(
                 steps[updates] = sign * entry.alpha
                 _plan(f, c, D, totals, sweeps[updates])
                 if i + 1 < n:
-                    _sweep(F, 0, sweeps[updates : updates + 1], ones, gains)
+                    _sweep(F, np.int64(0), sweeps[updates : updates + 1], ones, gains)
                     for later in range(i + 1, n):
                         scores[later] += steps[updates] * gains[later]
                 updates += 1

@@ -7,7 +7,7 @@ import numpy as np
 from arowviz.data.rows import Rows
 
 WINNOW, PERCEPTRON, BAYES = range(3)
-INDEPENDENT, ORDERED, CONSERVATIVE = range(3)
+ORDERED, CONSERVATIVE, GRADIENT = range(3)
 
 SPREAD, LISTED, MOVERS = range(3)
 
@@ -60,8 +60,6 @@ class Training(NamedTuple):
     above: float  # the thick separator's two sides
     below: float
     relative: bool
-    constraint: int
-    gradient: bool
     voting: bool  # whether mistakes still lower a node's confidence
 
 
@@ -95,3 +93,29 @@ class Work(NamedTuple):
     score: np.ndarray
     is_label: np.ndarray
     allowed: np.ndarray
+
+    @classmethod
+    def blank(cls, clouds: Clouds, batch: Batch, order: np.ndarray) -> "Work":
+        """With room for any of the rows in `order`."""
+        starts, nodes, classes = batch.entries.starts, len(clouds.nodes), len(clouds.starts) - 1
+        longest = 1 + int((starts[1:][order] - starts[order]).max(initial=0))
+        return cls(
+            **{name: np.zeros(longest, np.uint32) for name in ("slots", "picked", "spread", "firsts", "listed")},
+            **{name: np.zeros(longest) for name in ("strengths", "factors")},
+            **{name: np.zeros(nodes) for name in ("sums", "linked", "outputs", "votes")},
+            **{name: np.zeros(classes) for name in ("activation", "score")},
+            **{name: np.zeros(classes, bool) for name in ("is_label", "allowed")},
+            found=np.zeros(longest, np.int64),
+            sizes=np.zeros(3, np.uint64),
+            movers=np.zeros(nodes, np.uint32),
+            moves=np.zeros(nodes, MOVE),
+        )
+
+
+class Predictions(NamedTuple):
+    """By row."""
+
+    activation: np.ndarray  # and by class
+    score: np.ndarray
+    winner: np.ndarray
+    right: np.ndarray

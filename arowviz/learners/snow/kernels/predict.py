@@ -1,48 +1,16 @@
 """From an example to each node's activation, each cloud's score and the winner."""
 
-import numba
 import numpy as np
 
 from arowviz.compiled import helper, kernel
 from arowviz.compiled.lanes import AHEAD, add_rows, fetch_span, prefetch
 from arowviz.data.labels import NO_LABEL
 from arowviz.data.rows import Rows
-from arowviz.learners.snow.kernels.layout import BAYES, LISTED, MOVE, SPREAD, Batch, Clouds, Reading, Work
+from arowviz.learners.snow.kernels.layout import BAYES, LISTED, SPREAD, Batch, Clouds, Predictions, Reading, Work
 from arowviz.learners.snow.kernels.links import BY_NODE, ELIGIBLE, FIXED_SLOT, ROOM, SIZE, START, Links, extent
 
 NEVER_SEEN = -1e8  # naive Bayes' log prior for a target without examples
 REST = -2  # a single target's "no"
-
-
-@numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
-def scratch(clouds: Clouds, batch: Batch, order: np.ndarray) -> Work:
-    longest, starts = 1, batch.entries.starts
-    for row in order:
-        longest = max(longest, 1 + np.int64(starts[row + 1] - starts[row]))
-    nodes, classes = len(clouds.nodes), len(clouds.starts) - 1
-    by_node, by_class, flags = np.zeros((4, nodes)), np.zeros((2, classes)), np.zeros((2, classes), np.bool_)
-    whole, real = np.zeros((5, longest), np.uint32), np.empty((2, longest))
-    return Work(
-        slots=whole[0],
-        strengths=real[0],
-        found=np.empty(longest, np.int64),
-        picked=whole[4],
-        spread=whole[1],
-        firsts=whole[2],
-        factors=real[1],
-        listed=whole[3],
-        sizes=np.zeros(3, np.uint64),
-        movers=np.empty(nodes, np.uint32),
-        moves=np.zeros(nodes, MOVE),
-        sums=by_node[0],
-        linked=by_node[1],
-        outputs=by_node[2],
-        votes=by_node[3],
-        activation=by_class[0],
-        score=by_class[1],
-        is_label=flags[0],
-        allowed=flags[1],
-    )
 
 
 @helper
@@ -57,7 +25,7 @@ def gather(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work)
     """Lay out a row's entries, labels and candidates. Returns the number of entries."""
     start, stop = np.int64(batch.entries.starts[row]), np.int64(batch.entries.starts[row + 1])
     fixed_at = batch.fixed_places[row] if len(batch.fixed_places) else 0
-    _copy_entries(batch.entries, start, start + fixed_at, work, 0)
+    _copy_entries(batch.entries, start, start + fixed_at, work, np.int64(0))
     _copy_entries(batch.entries, start + fixed_at, stop, work, fixed_at + reading.fixed)
     if reading.fixed:
         work.slots[fixed_at], work.strengths[fixed_at] = FIXED_SLOT, 1.0
@@ -99,7 +67,7 @@ def _sort_entries(links: Links, work: Work, n: int) -> None:
             prefetch(links.weight, first)
             prefetch(links.node, first)
     for i in range(min(spread, AHEAD)):
-        fetch_span(links.weight, work.firsts[i], n_nodes)
+        fetch_span(links.weight, np.int64(work.firsts[i]), n_nodes)
 
 
 @helper
@@ -109,7 +77,7 @@ def sum_links(links: Links, work: Work, n: int, with_strengths: bool) -> None:
     for node in range(len(sums)):
         sums[node] = linked[node] = 0.0
     _sort_entries(links, work, n)
-    shape = 0, 1, len(sums)
+    shape = np.int64(0), np.int64(1), len(sums)
     for i in range(work.sizes[LISTED]):
         entry = work.listed[i]
         if work.slots[entry] >= len(links.directory):
@@ -118,7 +86,14 @@ def sum_links(links: Links, work: Work, n: int, with_strengths: bool) -> None:
         for link in range(start, stop):
             if links.weight[link] != 0:
                 if done < entry - i:  # that many spread entries come before it
-                    add_rows(sums, links.weight, shape, work.firsts, work.factors, (done, entry - i, entry - i))
+                    add_rows(
+                        sums,
+                        links.weight,
+                        shape,
+                        work.firsts,
+                        work.factors,
+                        (done, np.uint64(entry - i), np.uint64(entry - i)),
+                    )
                     done = entry - i
                 sums[np.uint32(links.node[link])] += links.weight[link] * work.strengths[entry]
     add_rows(sums, links.weight, shape, work.firsts, work.factors, (done, work.sizes[SPREAD], work.sizes[SPREAD]))
@@ -187,7 +162,7 @@ def winner(clouds: Clouds, reading: Reading, work: Work) -> int:
     """The best allowed target, lowest first on ties; NO_LABEL if it leads by too little."""
     if reading.single_target:
         return clouds.nodes[0].target if work.outputs[0] >= clouds.nodes[0].threshold else REST
-    best = second = NO_LABEL
+    best = second = np.int64(NO_LABEL)
     for target in range(len(work.allowed)):
         if work.allowed[target]:
             if best < 0 or lead(clouds, work, target, best) > 0:
@@ -211,17 +186,15 @@ def is_right(reading: Reading, batch: Batch, row: int, work: Work, target: int) 
 def correct(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work, prediction: int) -> bool:
     if reading.single_target:
         return (prediction != REST) == work.is_label[clouds.nodes[0].target]
-    return prediction >= 0 and is_right(reading, batch, row, work, prediction)
+    return prediction >= 0 and is_right(reading, batch, row, work, np.int64(prediction))
 
 
 @kernel
 def predict(
-    links: Links, clouds: Clouds, reading: Reading, batch: Batch, order: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Work]:
-    """By row: activations, scores, the winner and whether it is right. Also the last row's workings."""
-    work = scratch(clouds, batch, order)
-    activation, score = np.empty((len(order), len(work.allowed))), np.empty((len(order), len(work.allowed)))
-    winners, right = np.empty(len(order), np.int32), np.empty(len(order), np.bool_)
+    links: Links, clouds: Clouds, reading: Reading, batch: Batch, order: np.ndarray, work: Work, out: Predictions
+) -> None:
+    """Leaves the last row's workings in `work`."""
+    activation, score, winners, right = out
     for t in range(len(order)):
         activate(links, clouds, reading, batch, work, gather(clouds, reading, batch, order[t], work))
         vote(clouds, work)
@@ -229,4 +202,3 @@ def predict(
         right[t] = correct(clouds, reading, batch, order[t], work, winners[t])
         for target in range(len(work.allowed)):
             activation[t, target], score[t, target] = work.activation[target], work.score[target]
-    return activation, score, winners, right, work

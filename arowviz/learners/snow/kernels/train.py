@@ -9,7 +9,7 @@ from arowviz.learners.snow.kernels.count import count
 from arowviz.learners.snow.kernels.layout import (
     BAYES,
     CONSERVATIVE,
-    INDEPENDENT,
+    GRADIENT,
     LISTED,
     WINNOW,
     Batch,
@@ -20,7 +20,7 @@ from arowviz.learners.snow.kernels.layout import (
 )
 from arowviz.learners.snow.kernels.links import ELIGIBLE, Links, find, most_growth
 from arowviz.learners.snow.kernels.moves import carry_out, plan, plan_update
-from arowviz.learners.snow.kernels.predict import activate, correct, gather, is_right, lead, scratch, vote, winner
+from arowviz.learners.snow.kernels.predict import activate, correct, gather, is_right, lead, vote, winner
 
 
 @helper
@@ -29,7 +29,7 @@ def _margin(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work
     if reading.single_target:
         node = clouds.nodes[0]
         return (work.outputs[0] - node.threshold) * (1 if work.is_label[node.target] else -1)
-    right = wrong = -1
+    right = wrong = np.int64(-1)
     for target in range(len(work.allowed)):
         if not work.allowed[target]:
             continue
@@ -94,6 +94,7 @@ def _constrain(
     clouds: Clouds,
     reading: Reading,
     training: Training,
+    conservative: bool,
     batch: Batch,
     row: int,
     work: Work,
@@ -104,7 +105,7 @@ def _constrain(
     labels = batch.labels.columns[batch.labels.starts[row] : batch.labels.starts[row + 1]]
     if not len(labels):
         return
-    conservative, strongest = training.constraint == CONSERVATIVE, -1
+    strongest = np.int64(-1)
     if conservative:
         for target in range(len(work.allowed)):
             if work.allowed[target] and (
@@ -154,12 +155,16 @@ def learn(
     clouds: Clouds,
     reading: Reading,
     training: Training,
+    aim: int | None,
     batch: Batch,
     order: np.ndarray,
+    work: Work,
     trace: np.ndarray,
 ) -> tuple[int, int]:
-    """Returns the rounds played and, if it stopped for want of room, the pool that it needs."""
-    work = scratch(clouds, batch, order)
+    """Returns the rounds played and, if it stopped for want of room, the pool that it needs.
+
+    `aim` is None where each node goes by its threshold, and Numba then leaves the other ways uncompiled.
+    """
     for t in range(len(order)):
         row, entry = order[t], trace[t]
         n = gather(clouds, reading, batch, row, work)
@@ -181,14 +186,13 @@ def learn(
         entry.new_links = count(links, clouds, training, batch, work, n) if training.counting else 0
         n_labels = np.int64(batch.labels.starts[row + 1] - batch.labels.starts[row])
         sizes = (n, n if reading.labels_are_features else n + n_labels)
-        if not training.updating:
-            pass
-        elif training.constraint != INDEPENDENT:
-            _constrain(links, clouds, reading, training, batch, row, work, sizes, entry)
-        elif training.gradient:
+        if aim is None:
+            if training.updating:
+                _each_for_itself(clouds, training, work, sizes[1], entry)
+        elif aim == GRADIENT:
             _descend(clouds, training, batch, row, work, entry)
         else:
-            _each_for_itself(clouds, training, work, sizes[1], entry)
+            _constrain(links, clouds, reading, training, aim == CONSERVATIVE, batch, row, work, sizes, entry)
         carry_out(links, work)
         entry.update = entry.promotions + entry.demotions > 0 or (clouds.has_bayes and training.counting)
     return len(order), 0
