@@ -49,7 +49,7 @@ def chosen_column(track: Track, moment: Moment) -> int:
 
     def surest() -> int:
         weights, variances = features.weights(track.run.final, columns, code).T
-        return int(columns[(weights**2 / np.nan_to_num(variances, nan=1).clip(min=1e-300)).argmax()])
+        return int(columns[(abs(weights) / np.sqrt(np.nan_to_num(variances, nan=1).clip(min=1e-300))).argmax()])
 
     return track.slow("surest", (chosen.search, code), surest)
 

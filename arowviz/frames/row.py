@@ -37,9 +37,10 @@ def scaled_passage(passage: list[tuple[str, float]]) -> list[tuple[str, float]]:
     return [(piece, share / reach) for piece, share in passage] or [("(no text)", 0)]
 
 
-def as_picture(data: Dataset, columns: np.ndarray, values: np.ndarray, side: int) -> np.ndarray:
-    pixels = np.zeros(side**2)
-    pixels[columns[columns >= 0]] = values[columns >= 0]
+def as_picture(columns: np.ndarray, values: np.ndarray, side: int) -> np.ndarray:
+    """The intercept, and the features that SNoW derives, have no pixel."""
+    pixels, placed = np.zeros(side**2), (columns >= 0) & (columns < side**2)
+    pixels[columns[placed]] = values[placed]
     return (pixels / (np.abs(pixels).max() or 1)).reshape(side, side)
 
 
@@ -83,9 +84,9 @@ def current_row(moment: Moment) -> Frame:
             t, columns = max(track.clamp(moment.t), 1), np.arange(side**2)
             means = track.before(t).model_.means(columns)
             weights = means @ margin_mix(track.run, t, track.before(t), means.shape[1])
-            frame.pictures.append(Picture("weights", as_picture(data, columns, weights, side), "class0"))
+            frame.pictures.append(Picture("weights", as_picture(columns, weights, side), "class0"))
             frame.pictures.append(
-                Picture("their product", as_picture(data, found.columns, found.parts["share"], side), "class0")
+                Picture("their product", as_picture(found.columns, found.parts["share"], side), "class0")
             )
     else:
         frame.passage = scaled_passage([(piece, share * shown) for piece, share in found.passage])

@@ -71,7 +71,7 @@ class Review:
         if side := data.picture_side:
             frame.pictures = [
                 row_picture(data, row, side),
-                Picture("evidence", as_picture(data, columns, -shares, side), "class0"),
+                Picture("evidence", as_picture(columns, -shares, side), "class0"),
             ]
         elif data.texts is not None and data.is_text:
             by_name = {data.vocabulary[j]: -share for j, share in zip(columns.tolist(), shares.tolist(), strict=True)}

@@ -35,7 +35,7 @@ class Plot:
             y_range=models.Range1d(),
             sizing_mode="stretch_both",
             toolbar_location=None,
-            min_border_left=54,
+            min_border_left=58,
             min_border_right=14,
             min_border_top=6,
             min_border_bottom=0,

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.benchmarks import analysis, learning, playback, reading, steadiness, waiting
+from tests.benchmarks import analysis, learning, playback, reading, steadiness, waiting, writing
 
 BENCHMARKS = [
     learning.record,
@@ -18,12 +18,15 @@ BENCHMARKS = [
     analysis.sweep,
     reading.readers,
     reading.memory,
+    writing.exports,
     waiting.commands,
     waiting.launch,
     waiting.answers,
     steadiness.watched,
     steadiness.crowd,
     steadiness.long_run,
+    steadiness.long_page,
+    steadiness.walks,
     playback.playback,
     playback.tabs,
 ]

@@ -11,9 +11,11 @@ from playwright.sync_api import expect
 import arowviz
 from arowviz.dashboard.server import free_port
 from tests.benchmarks.learning import text_like
+from tests.benchmarks.playback import COUNT_FRAMES, SECONDS
 from tests.benchmarks.timing import Result, seconds, within
-from tests.benchmarks.waiting import UNTIL_PAINTED
+from tests.benchmarks.waiting import UNTIL_PAINTED, painted
 from tests.browser.driver import PATIENCE, Screen, chromium, server
+from tests.browser.walk import walk
 
 SESSION_GRACE = 45  # seconds, after which Bokeh has discarded a session without a connection
 
@@ -58,8 +60,13 @@ def crowd():
         (path := Path(folder, "large.svm")).write_text(
             "".join(f"{i % 2} {i % 9}:0.123456 {10 + i % 997}:1.5 2000:0.25\n" for i in range(1000)) * 3500
         )
-        levels, pauses = [], []
-        for _ in range(2):  # the first crowd also loads libraries and kernels
+        lone = Screen(browser, url, guard=False)  # its level includes libraries and kernels
+        lone.upload("small.svm", "1 1:1 2:1\n0 2:1 2000:1\n" * 500 + "".join(f"1 {j}:1\n" for j in range(300)))
+        lone.settle()
+        lone.page.close()
+        time.sleep(SESSION_GRACE)
+        levels, pauses = [_level(url)], []
+        for _ in range(2):
             screens = [Screen(browser, f"{url}?seed={seed}&rows=20000", guard=False) for seed in range(10)]
             for screen in screens[1:]:
                 screen.button("Play").dispatch_event("click")
@@ -76,8 +83,11 @@ def crowd():
             levels.append(_level(url))
         yield within(f"Slowest of {len(pauses)} Pauses, ten pages and a 100 MB upload", max(pauses), 1)
         yield within("The median Pause", np.median(pauses), 1)
-        yield within("The server's memory after a second crowd has left", levels[1][0], round(1.1 * levels[0][0]), "MB")
-        yield within("Its threads", levels[1][1], levels[0][1], "threads")
+        (before, threads), *later = levels
+        for which, (memory, left) in zip(("a crowd", "a second crowd"), later, strict=True):
+            job = f"The server's memory after {which} has left"
+            yield Result(job, f"{memory:.0f} MB", f"after one visitor, {before:.0f} MB", before / memory, 0.8)
+            yield within("Its threads", left, threads, "threads")
 
 
 def long_run():
@@ -96,6 +106,32 @@ def long_run():
     )
     yield within("Its trace", (runs[-1].rounds.nbytes + runs[-1].order.nbytes) / len(data), 64, "bytes a round")
     yield within("Its checkpoints", runs[-1].checkpoints.nbytes / 2**20, 256, "MB")
+
+
+def long_page():
+    def quickness(browser, url, rounds):
+        screen = Screen(
+            browser, f"{url}?data=sparse&rows={rounds}&speed={rounds // 8}&round={rounds // 2}", guard=False
+        )
+        screen.settle()
+        steps = [painted(screen, screen.readout, screen.button("Step back")) for _ in range(40)]
+        screen.button("Go to start").click()
+        screen.button("Play").click()
+        rate = screen.readout.evaluate(COUNT_FRAMES, SECONDS)
+        screen.page.close()
+        return np.quantile(steps, 0.95), rate
+
+    with server() as url, chromium() as browser:
+        (_, short), (step, long) = (quickness(browser, url, rounds) for rounds in (5000, 10_000_000))
+    yield within("Step to paint on ten million rounds, 95th percentile", step, 100, "ms")
+    yield Result("Their playback", f"{long:.0f} frames/s", f"at 5,000 rounds, {short:.0f} frames/s", long / short, 0.9)
+
+
+def walks():
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        playing, recording = np.sum([walk(browser, seed, 150, Path(folder, "log")) for seed in range(1, 7)], axis=0)
+    job = f"900 random presses, {playing} during playback and {recording} during recording"
+    yield Result(job, "no fault", "none allowed", 1, 1)
 
 
 def soak():

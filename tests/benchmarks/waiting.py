@@ -25,6 +25,11 @@ UNTIL_PAINTED = """(watched, [target, event]) => new Promise((done, fail) => {
 })"""
 
 
+def painted(screen, watched, target, event=None):
+    screen.page.wait_for_timeout(100)
+    return watched.evaluate(UNTIL_PAINTED, [target.element_handle(), event])
+
+
 def commands():
     def timed(*words):
         return median(
@@ -60,21 +65,17 @@ def answers():
         screen = Screen(browser, url + "?data=sparse&rows=1000000&round=500000", guard=False)
         rng = np.random.default_rng(0)
 
-        def painted(watched, target, event=None):
-            screen.page.wait_for_timeout(100)
-            return watched.evaluate(UNTIL_PAINTED, [target.element_handle(), event])
-
         def somewhere():
             screen.seek(rng.uniform(0.4, 0.9))
             screen.page.wait_for_timeout(250)
 
         yield within(
             "Step to paint, 95th percentile",
-            np.quantile([painted(screen.readout, screen.button("Step back")) for _ in range(40)], 0.95),
+            np.quantile([painted(screen, screen.readout, screen.button("Step back")) for _ in range(40)], 0.95),
             100,
             "ms",
         )
-        ends = [painted(screen.readout, screen.button(name)) for name in ["Go to end", "Go to start"] * 10]
+        ends = [painted(screen, screen.readout, screen.button(name)) for name in ["Go to end", "Go to start"] * 10]
         yield within("Seek from end to end, 95th percentile", np.quantile(ends, 0.95), 100, "ms")
         screen.tab("Round")
         screen.settle()
@@ -84,13 +85,13 @@ def answers():
             screen.choose("Breakpoint", kind)
             if "feature" in kind:
                 screen.page.get_by_role("textbox", name="Name").fill("filler 1500")
-            jumps.append(painted(screen.card("Arithmetic"), screen.button("Next match")))
+            jumps.append(painted(screen, screen.card("Arithmetic"), screen.button("Next match")))
         yield within("Jump to a breakpoint and explain it, slowest of five kinds", max(jumps), 200, "ms")
         screen.tab("Features")
         screen.settle()
         box, searches = screen.page.get_by_role("textbox", name="Search"), []
         for text in ("cue 1", "filler 12", "cue 4.", "99"):
             box.evaluate("(box, text) => box.value = text", text)
-            searches.append(painted(screen.card("Strongest weights"), box, "input"))
+            searches.append(painted(screen, screen.card("Strongest weights"), box, "input"))
             screen.settle()
         yield within("Search for a feature, slowest of four", max(searches), 200, "ms")

@@ -43,12 +43,12 @@ def wait_for_server(process, url):
 
 
 @contextlib.contextmanager
-def server(*arguments, module="arowviz", stdin=None):
+def server(*arguments, module="arowviz", stdin=None, stderr=None):
     """Run `python -m module arguments` on a free port, and give its address."""
     port = free_port()
     command = [sys.executable, "-m", module, *map(str, arguments), "--port", str(port)]
     process = subprocess.Popen(
-        command + ["--no-browser"] * (module == "arowviz"), stdin=stdin, stdout=subprocess.DEVNULL
+        command + ["--no-browser"] * (module == "arowviz"), stdin=stdin, stdout=subprocess.DEVNULL, stderr=stderr
     )
     try:
         wait_for_server(process, f"http://127.0.0.1:{port}/static/js/bokeh.min.js")

@@ -66,6 +66,10 @@ def test_classifier(learner, data):
     draw_all(av.record(learner, DATA[data]()))
 
 
+def test_pictures_with_features_that_have_no_pixel():
+    draw_all(av.record(av.SNoW(conjunctions=True, labels_as_features=True), DATA["pictures"]()))
+
+
 @pytest.mark.parametrize("data", ["line", "blobs", "paper"])
 def test_regression(data):
     draw_all(av.record(av.AROWRegressor(), av.synthetic(data, 50)))

@@ -1,3 +1,15 @@
+const AXIS_ROOM = [43, 58]  // below and to the left, in pixels
+
+/** Bokeh lays a plot out again, and moves its frame, whenever new tick labels differ in size by a pixel. */
+function steady(axis) {
+  if (axis.steadied) return
+  const measure = (axis.steadied = axis.get_size.bind(axis))
+  axis.get_size = () => {
+    const { width, height } = measure()
+    return { width, height: height && Math.max(height, AXIS_ROOM[axis.dimension]) }
+  }
+}
+
 export function render({ model, view }) {
   const card = makeCard()
   const formats = ["SVG", "PDF", "PNG", "CSV"].map((name) => `<button aria-label="Save as ${name}">${name}</button>`)
@@ -10,8 +22,9 @@ export function render({ model, view }) {
   }
 
   function fit() {
-    const box = view.get_child_view(model.plot)?.frame?.bbox
-    if (box) card.fit(box)
+    const plot = view.get_child_view(model.plot)
+    plot?.axis_views?.forEach(steady)
+    if (plot?.frame?.bbox) card.fit(plot.frame.bbox)
   }
   if (model.plot) {
     card.plot.append(model.get_child("plot"))
