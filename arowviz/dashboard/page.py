@@ -19,9 +19,10 @@ from arowviz.dashboard.exports import EXPORTS
 from arowviz.dashboard.files import allowed_folders
 from arowviz.dashboard.learner_form import LearnerForm
 from arowviz.dashboard.lessons import LESSONS
+from arowviz.dashboard.memory import release_memory_soon, share_one_heap
 from arowviz.dashboard.recipe import FIRST_FEED, Recipe, default_learners
 from arowviz.dashboard.recorder import Recorder
-from arowviz.dashboard.server import release_memory_soon, serve
+from arowviz.dashboard.server import serve
 from arowviz.dashboard.tabs import TABS, Tab
 from arowviz.errors import Unclear
 from arowviz.frames.charts import prepared
@@ -71,6 +72,8 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         stocked: Kitchen | None = None,
     ) -> None:
         super().__init__()
+        if served := bool(pn.state.curdoc and pn.state.curdoc.session_context):
+            share_one_heap()
         self._folders, self._lesson, self._data = allowed_folders(folders), "", None
         self.playhead, self.tabs = Playhead(), dict[str, Tab]()
         if runs:
@@ -96,7 +99,6 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         self.recorder.param.watch(self._ask_if_unclear, "failure")
         self.playhead.param.watch(lambda *_: self._show_status(), ["scene", "dark"])
         self.playhead.param.watch(self._say_if_stopped, "scene")
-        served = bool(pn.state.curdoc and pn.state.curdoc.session_context)
         arguments = pn.state.session_args if served else {}
         self._location = None
         self.go({name: [value.decode(errors="replace") for value in values] for name, values in arguments.items()})

@@ -1,9 +1,7 @@
 """A server that only this machine can reach."""
 
-import gc
 import logging
 import socket
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -11,8 +9,6 @@ import panel as pn
 from tornado.websocket import WebSocketClosedError
 
 ADDRESS = "127.0.0.1"
-RELEASE_AFTER = 2  # seconds
-_releasing = threading.Lock()
 
 
 def free_port(wanted: int = 0) -> int:
@@ -24,23 +20,6 @@ def free_port(wanted: int = 0) -> int:
 def _worth_logging(record: logging.LogRecord) -> bool:
     """Closing a page during playback is no error."""
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
-
-
-def release_memory_soon() -> None:
-    """After a page has gone. Its runs are in cycles, which an idle server would never collect."""
-    if _releasing.acquire(blocking=False):
-        timer = threading.Timer(RELEASE_AFTER, _release)
-        timer.daemon = True
-        timer.start()
-
-
-def _release() -> None:
-    import pyarrow
-
-    _releasing.release()
-    gc.collect()
-    for pool in (pyarrow.default_memory_pool(), pyarrow.system_memory_pool()):
-        pool.release_unused()  # the second has the C library hand freed pages back
 
 
 def serve(

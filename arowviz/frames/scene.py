@@ -63,7 +63,7 @@ class Track:
         return self._before.at(max(self.clamp(t) - 1, 0))
 
     def after(self, t: int) -> Any:
-        return self._after.at(self.clamp(t))
+        return self._after.at(self.clamp(t), self._before)
 
     def row(self, t: int) -> np.ndarray:
         """Round t's row, as an order for a kernel; at round 0, the first row."""

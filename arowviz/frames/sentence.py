@@ -71,9 +71,9 @@ def _variance_lost(track: Track, t: int) -> float:
     entry = track.run.rounds[t - 1]
     if not isinstance(track.run.final.model_, Diagonal):
         return float(entry["beta"] * entry["variance"])
-    model = track.after(t).model_
+    before, model = track.before(t), track.after(t).model_  # in this order, the second goes on from the first
     columns, values = track.run.batch.rows.entries(track.run.row(t))
-    squares, mix = np.append(values**2, model.task.bias), margin_mix(track.run, t, track.before(t), model.task.vectors)
+    squares, mix = np.append(values**2, model.task.bias), margin_mix(track.run, t, before, model.task.vectors)
     left = squares @ model.variances(np.append(columns.astype(np.int64), -1)) @ mix**2
     return max(0.0, float(1 - left / entry["variance"]))
 

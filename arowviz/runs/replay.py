@@ -18,10 +18,15 @@ class Replay:
     def __init__(self, run: Tape) -> None:
         self._run, self._round, self._learner = run, 0, run.at(0)
 
-    def at(self, t: int) -> Learner:
-        """Like `Run.at`, but with every class from the start, and only lent: the next call changes it."""
+    def at(self, t: int, beside: "Replay | None" = None) -> Learner:
+        """Like `Run.at`, but with every class from the start, and only lent: the next call changes it.
+
+        The state of the replay `beside` serves as one more checkpoint.
+        """
         run = self._run
         start, model = run.checkpoint_before(t)
+        if beside and start < beside._round <= t:
+            start, model = beside._round, beside._learner.model_
         if not start - run.checkpoints.spacing(model) // 4 <= self._round <= t or t == len(run) > self._round:
             self._round, self._learner = start, run.restored(start, model)
         run.replay(self._learner, self._round, t)
