@@ -8,7 +8,7 @@ const ICONS = {
 }
 const STRIP_TONES = { updates: "term2", mistakes: "mistake", "flipped labels": "ink" }
 const IN_FLIGHT = 2 // one frame is drawn while the next is computed
-const BUSY_LAG = 300, LONGEST_REST = 1500 // ms
+const SHARED_LAG = 120, BUSY_LAG = 300, LONGEST_REST = 1500 // ms
 const LOST_AFTER = 3000 // ms
 const WHOLE_RUN_SECONDS = 2
 
@@ -69,7 +69,7 @@ export function render({ model }) {
 
   const [previous, kind, next, until, name, column, threshold, problem] = root.querySelectorAll(".breakpoint :is(button, select, input, .problem)")
 
-  let state, sent = model.answered, sentAt = 0, wanted = null, animation = null, restUntil = 0
+  let state, sent = model.answered, sentAt = 0, wanted = null, animation = null, restUntil = 0, lag = 0
   const asked = new Map()
   const fastest = () => Math.max(100, state.total / WHOLE_RUN_SECONDS)
 
@@ -82,8 +82,10 @@ export function render({ model }) {
 
   /** A server that is slow to answer is busy with other pages, so leave it room for their clicks. */
   function noteAnswer() {
-    const now = performance.now(), lag = now - (asked.get(model.answered) ?? now)
-    if (lag > BUSY_LAG) restUntil = now + Math.min(2 * lag, LONGEST_REST)
+    if (asked.has(model.answered)) {
+      lag = performance.now() - asked.get(model.answered)
+      if (lag > BUSY_LAG) restUntil = performance.now() + Math.min(2 * lag, LONGEST_REST)
+    }
     for (const number of asked.keys()) if (number <= model.answered) asked.delete(number)
   }
   model.on("answered", noteAnswer)
@@ -91,7 +93,7 @@ export function render({ model }) {
   /** Frames and drags wait for the page to catch up. Only the latest drag matters. */
   function pump() {
     const waited = performance.now() - sentAt
-    if (sent - model.answered < IN_FLIGHT || waited > LOST_AFTER) {
+    if (sent - model.answered < (lag > SHARED_LAG ? 1 : IN_FLIGHT) || waited > LOST_AFTER) {
       if (wanted) send(...wanted)
       else if (state.playing && performance.now() > restUntil && waited > 250 / (state.slow ? 1 : state.speed)) send("frame")
       wanted = null
