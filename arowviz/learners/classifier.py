@@ -1,10 +1,13 @@
 """Learners that predict a class."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from arowviz.data.dataset import Dataset
 from arowviz.data.labels import NO_LABEL, decode
+from arowviz.errors import DataError
 from arowviz.learners.base import Learner, as_dataset
 
 
@@ -24,6 +27,8 @@ class Activations(NamedTuple):
 
 class Classifier(Learner):
     """With two classes the second is positive. Ties go to the first class."""
+
+    needs_labels: ClassVar[bool] = True  # whether every row that it learns must have one
 
     def activations(self, batch: Any, rows: np.ndarray | None = None) -> Activations:
         """What each class makes of `rows` of an encoded batch, or of all its rows."""
@@ -59,6 +64,14 @@ class Classifier(Learner):
         tags = super().__sklearn_tags__()
         tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags
+
+    def _classes(self, data: Dataset, others: Iterable[Any]) -> np.ndarray:
+        classes = super()._classes(data, others)
+        if self.needs_labels and (unlabelled := data.codes == NO_LABEL).any():
+            raise DataError(
+                f"row {unlabelled.argmax()} has no label, and {self.title} needs one on every row", data.name
+            )
+        return classes
 
 
 def softmax(activation: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from river import evaluate, metrics
+from river import evaluate, metrics, naive_bayes
 from scipy import sparse
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -188,3 +188,12 @@ def test_a_full_covariance_pickled_as_one_square_root_still_learns():
     stored.model_ = object.__new__(type(stored.model_))
     stored.model_.__setstate__(state)
     assert_same_learner(arow.partial_fit(X, y), stored.partial_fit(X, y), X)
+
+
+@pytest.mark.parametrize("learner", [av.AROW(), naive_bayes.GaussianNB()], ids=str)
+def test_rows_without_labels_are_not_learned(learner, tmp_path):
+    (tmp_path / "train.csv").write_text("a,b,label\n" + "1,2,x\n2,5,y\n7,1,z\n" * 5)
+    (tmp_path / "new.csv").write_text("a,b\n1,2\n3,1\n")
+    new = av.load(tmp_path / "new.csv", like=av.load(tmp_path / "train.csv"), labelled=False)
+    with pytest.raises(av.DataError, match="row 0 has no label"):
+        av.record(learner, new)

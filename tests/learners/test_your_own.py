@@ -134,3 +134,13 @@ def test_check_learner_names_the_fault():
         (MyAROW, "write MyAROW()"),
     ]:
         assert words in " ".join(av.check_learner(faulty))
+
+
+def test_a_rule_may_name_its_settings_as_the_kernel_form_does():
+    class Fixed(av.Rule):
+        gamma = 0.5
+
+        def step(self, margin, variance):
+            return self.gamma, 0.0
+
+    assert Fixed().adjustable() == ["gamma"] and Fixed(gamma=2).rule().step(0.0, 1.0) == (2.0, 0.0)

@@ -60,6 +60,7 @@ class KernelAROW(RuleClassifier):
     title = "Kernel AROW"
     formula = AROW_STEP
     weighs_rows = False
+    settled = (*RuleClassifier.settled, "kernel", "gamma", "degree", "max_stored")
 
     def rule(self) -> Rule:
         return AROWRule(float(self.r))

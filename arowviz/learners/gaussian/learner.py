@@ -8,7 +8,6 @@ import param
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import NO_LABEL
-from arowviz.errors import DataError
 from arowviz.learners.classifier import Activations, Classifier, sigmoid
 from arowviz.learners.gaussian.forms import Batch, Diagonal, Full, Gaussian, Linear, vectors_for
 from arowviz.learners.gaussian.kernels.rules import Rule
@@ -33,7 +32,7 @@ class RuleLearner(RowByRow):
 
     trace_dtype = TRACE
     weighs_rows = True
-    settled = ("passes", "fit_intercept", "covariance", "kernel", "gamma", "degree", "max_stored")
+    settled: ClassVar[tuple[str, ...]] = ("passes", "fit_intercept")
     model_: Gaussian
 
     def rule(self) -> Rule:
@@ -113,12 +112,6 @@ class RuleClassifier(RuleLearner, Classifier):
         scores = self.scores(batch)
         return (scores[:, 0] > 0).astype(np.int64) if len(self.classes_) == 2 else scores.argmax(axis=1)
 
-    def _classes(self, data: Dataset, others: Any) -> np.ndarray:
-        if data.examples and (data.codes == NO_LABEL).any():
-            row = np.argmax(data.codes == NO_LABEL)
-            raise DataError(f"row {row} has no label, and {self.title} needs one on every row", data.name)
-        return super()._classes(data, others)
-
 
 class SecondOrder(RuleLearner):
     """A learner that shrinks a covariance."""
@@ -129,6 +122,7 @@ class SecondOrder(RuleLearner):
         doc=f"Auto is full for a matrix with at most {AUTO_FULL_WEIGHTS} weights, and otherwise diagonal.",
     )
 
+    settled = (*RuleLearner.settled, "covariance")
     blocked: ClassVar[bool] = True  # whether the full form may play rounds in blocks
     projected: ClassVar[type[Diagonal]] = Diagonal  # the model for covariance="diagonal"
     model_: Linear

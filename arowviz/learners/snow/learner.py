@@ -49,6 +49,7 @@ class SNoW(RowByRow, Settings):
 
     trace_dtype = np.dtype([*TRACE_FIELDS, ("promotions", "i4"), ("demotions", "i4"), ("new_links", "i4")])
     trace_columns = ("margin", "mistake", "update", "promotions", "demotions", "new_links")
+    needs_labels = False  # a row without one is a negative example for every node
     settled = (
         "passes",
         "rule",
@@ -208,11 +209,11 @@ class SNoW(RowByRow, Settings):
             names = [features.label_feature(label, self.model_.ids_from_file) for label in self.classes_.tolist()]
             own = self.vocabulary_.find(names)[0].astype(np.int64)
             own_slots = np.where(own < len(self.vocabulary_), own + 1, -1)
-        entries: Rows
         if isinstance(data, features.Arranged):
-            entries, places = (data.rows if columns is None else data.rows.renumbered(columns), data.fixed_places)
+            renumber, places = data.rows.renumbered, data.fixed_places
         else:
-            entries, places = (data.rows if columns is None else data.rows.resorted(columns), np.empty(0, np.int32))
+            renumber, places = data.rows.resorted, np.empty(0, np.int32)
+        entries = data.rows if columns is None else renumber(columns)
         return Batch(entries, labels, examples.candidates.renumbered(codes), places, own_slots)
 
     def _buffers(self) -> OneRow | None:
