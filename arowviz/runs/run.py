@@ -173,9 +173,8 @@ class Run:
         tape = self.tape
         column, code, replay = features.column_named(tape, feature), features.target_code(tape, target), Replay(tape)
         rounds = features.teaching_rounds(tape, column, code)[:most]
-        before, after = np.reshape(
-            [features.weight_change(replay, t, column, code) for t in rounds.tolist()], (-1, 2)
-        ).T
+        changes = [features.weight_change(replay, t, column, code) for t in rounds.tolist()]
+        before, after = np.reshape(changes, (-1, 2)).T
         columns = {"row": tape.rows[rounds - 1], "label": tape.y[rounds - 1], "before": before, "after": after}
         return report.table(columns, rounds + tape.forgotten.rounds)
 
@@ -268,8 +267,8 @@ class Run:
         self._head, self._kept = Head(self._tape, self._memory) if self._head is None else self._head, {}
         try:
             self._head.extend(data)
-        except ValueError:
-            self._tape = self._head.tape()
+        except (ValueError, KeyboardInterrupt):
+            self._tape, self._ahead = self._head.tape(), None  # the twin has learned rows that the run has lost
             raise
         self._known = set(self._head.learner.classes_.tolist())
 

@@ -108,3 +108,18 @@ def test_each_prediction_is_that_of_the_next_round(learner):
     settled = live.trace.label.ne(2).cumprod().sum()  # a new class takes part in the round that brings it
     wrong = [t for t in range(20, 700) if guesses[t] != live.trace.prediction.iloc[t] and t != settled]
     assert not wrong
+
+
+def test_predictions_leave_out_rows_that_an_interruption_lost(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    live = av.record(av.Perceptron(fit_intercept=False))
+    for name, label in [("a", 0), ("b", 1), ("b", 1)]:
+        live.learn_one({name: 1}, label)
+    assert live.predict_one({"c": 1}) == 0
+    live.learn_one({"c": 1}, 1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(av.Perceptron, "learn", interrupt)
+        live.at(4)
+    assert len(live) == 3 and live.predict_one({"c": 1}) == 0
