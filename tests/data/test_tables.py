@@ -2,12 +2,14 @@ import bz2
 import gzip
 import io
 import lzma
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import arowviz as av
+from arowviz.data.readers.source import whole_bytes
 
 CLEAN = """id,weight,colour,note,label
 1,1.5,red,firm and sweet to taste,ripe
@@ -175,3 +177,13 @@ def test_several_tables_are_one(write):
     header, *rows = CLEAN.splitlines(keepends=True)
     parts = [write("a.csv", header + "".join(rows[:2])), write("b.csv", header + "".join(rows[2:]))]
     assert same(av.load(parts), av.load(write("clean.csv", CLEAN)))
+
+
+def test_a_small_file_takes_little_memory(write):
+    path = write("small.csv", b"a,label\n1,x\n2,y\n")
+    tracemalloc.start()
+    try:
+        assert whole_bytes(path) == path.read_bytes()
+        assert tracemalloc.get_traced_memory()[1] < 100 << 20
+    finally:
+        tracemalloc.stop()

@@ -51,10 +51,10 @@ class _Source:
 
     def __init__(self, raw: io.BufferedReader, path: Path, limit: int, progress: Progress | None) -> None:
         self._raw, self._name, self._limit, self._progress = raw, path.name, limit, progress
-        self._size, self._total, magic = path.stat().st_size, 0, raw.peek(6)
+        self.size, self._total, magic = path.stat().st_size, 0, raw.peek(6)
         self.stream = next((open_(raw) for start, open_ in _DECOMPRESSORS.items() if magic.startswith(start)), raw)
         self.compressed = self.stream is not raw
-        check_size(self._size, self._size, limit, self._name)
+        check_size(self.size, self.size, limit, self._name)
 
     def read(self, whole_lines: bool = False) -> bytes:
         block = self.stream.read(BLOCK_BYTES)
@@ -64,10 +64,10 @@ class _Source:
                 raise DataError(f"a line is longer than the limit of {MAX_LINE_BYTES >> 20} MB", self._name)
             block += rest
         self._total += len(block)
-        if self._size:
+        if self.size:
             check_size(self._total, self._raw.tell(), self._limit, self._name)
             if self._progress:
-                self._progress(self._raw.tell() / self._size)
+                self._progress(self._raw.tell() / self.size)
         return block
 
 
@@ -87,7 +87,9 @@ def first_bytes(path: Path, most: int) -> bytes:
 
 def whole_bytes(path: Path, progress: Progress | None = None) -> bytes:
     with _opened(path, MAX_WHOLE_BYTES, progress) as source:
-        return b"".join(iter(source.read, b"")) if source.compressed else source.stream.read(MAX_WHOLE_BYTES)
+        if source.compressed:
+            return b"".join(iter(source.read, b""))
+        return source.stream.read(source.size or MAX_WHOLE_BYTES)  # Python allocates all that is asked for
 
 
 def whole_text(path: Path, progress: Progress | None = None) -> str:
