@@ -35,27 +35,20 @@ class Trained(NamedTuple):
         width, classes = learner.n_features_in_, learner.classes_
         data = Dataset.unchecked(sparse.csr_matrix((0, width)), learner.vocabulary_.copy(), "named", classes[:0], name)
         data.classes, data.continuous = classes, learner.regression
-        stream, phases = Stream(data, False, 0, 0.0), (Phase(0, learner.get_params(), classes, {}),)
-        order, rounds, checkpoints = (
-            np.empty(0, np.uint32),
-            np.empty(0, learner.trace_dtype),
-            Checkpoints(learner.model_, 0, 0),
+        tape = Tape(
+            stream=Stream(data, shuffle=False, seed=0, noise=0.0),
+            given=data,
+            test=None,
+            order=np.empty(0, np.uint32),
+            planned=None,
+            phases=(Phase(0, learner.get_params(), classes, {}),),
+            final=learner,
+            rounds=np.empty(0, learner.trace_dtype),
+            checkpoints=Checkpoints(learner.model_, 0, 0),
+            notes=tuple(learner.notes_),
+            forgotten=Forgotten(self.rounds, self.mistakes, self.updates),
         )
-        return Run(
-            Tape(
-                stream,
-                data,
-                None,
-                order,
-                None,
-                phases,
-                learner,
-                rounds,
-                checkpoints,
-                tuple(learner.notes_),
-                Forgotten(*self[1:]),
-            )
-        )
+        return Run(tape)
 
 
 def train_streaming(
@@ -84,15 +77,10 @@ def train_shards(
     if type(learner) not in (AROW, AROWRegressor):
         raise ValueError(f"only AROW's shards can be merged, not {learner.title}'s")
     tasks = [(0, place, str(Path(path).expanduser().resolve()), format) for place, path in enumerate(paths)]
-    shards = [
-        shard
-        for _, shard in sorted(
-            completed(_shard, tasks, {0: learner.untrained()}, None, scheduler), key=lambda pair: pair[0]
-        )
-    ]
-    return Trained(
-        merge([shard.learner for shard in shards]), *np.sum([shard[1:] for shard in shards], axis=0).tolist()
-    )
+    by_place = dict(completed(_shard, tasks, {0: learner.untrained()}, None, scheduler))
+    shards = [by_place[place] for place in range(len(tasks))]
+    totals = np.sum([shard[1:] for shard in shards], axis=0).tolist()
+    return Trained(merge([shard.learner for shard in shards]), *totals)
 
 
 def _shard(learner: Learner, place: int, path: str, format: str | None) -> tuple[int, Trained]:
@@ -106,7 +94,7 @@ def merge(learners: Sequence[Any]) -> Learner:
         raise ValueError("learners to merge must be of one kind, with the same covariance form and intercept")
     places = [np.append(0, vocabulary.add(one.feature_names_).astype(np.int64) + 1) for one in learners]
     classes = sorted_classes([label for one in learners for label in one.classes_.tolist()])
-    if 2 < len(classes) > min(len(one.classes_) for one in learners) < 2:
+    if len(classes) > 2 and any(len(one.classes_) < 2 for one in learners):
         raise ValueError(
             "a shard with a single class cannot be merged; shuffle the rows before cutting them into shards"
         )

@@ -143,7 +143,8 @@ class Learner(param.Parameterized):
             raise NotFittedError(f"this {type(self).__name__} has not learned anything yet; call fit first")
         data = self._prepare(X if isinstance(X, Dataset) else Dataset.unlabelled(*as_matrix(X, copy=False)))
         columns, unseen = self._match(data, growing=False)
-        if data.source == "named" and not data.examples and len(unseen) == data.n_features > 0 < self.n_features_in_:
+        all_unseen = bool(unseen) and len(unseen) == data.n_features
+        if all_unseen and self.n_features_in_ and data.source == "named" and not data.examples:
             raise DataError(f"the learner knows none of these columns: {listing(unseen)}")
         return self._batch(data, columns)
 

@@ -61,6 +61,7 @@ class Outside(Classifier):
     estimator = param.Parameter(instantiate=False, doc="The learner as it was given. It is never trained itself.")
 
     trace_dtype = np.dtype([*TRACE_FIELDS, *((name, "f8") for name in _FIELDS)])
+    trace_columns = ("margin", "mistake", "update")
     model_: Held
 
     @property
@@ -77,24 +78,20 @@ class Outside(Classifier):
         return self.model_.adapter.has_intercept
 
     def traced(self) -> dict[str, str]:
-        return {name: name for name in ("margin", "mistake", "update")} | dict(
-            zip(self.model_.reported, _FIELDS, strict=False)
-        )
+        return super().traced() | dict(zip(self.model_.reported, _FIELDS, strict=False))
 
     def adjustable(self) -> list[str]:
         return []
 
     def activations(self, batch: Batch, rows: np.ndarray | None = None) -> Activations:
         order = np.arange(batch.rows.n_rows) if rows is None else rows
-        scores = self.model_.adapter.all_scores(batch.rows, order, self.vocabulary_).reshape(
-            len(order), len(self.classes_)
-        )
+        scores = self.model_.adapter.all_scores(batch.rows, order, self.vocabulary_)
+        scores = scores.reshape(len(order), len(self.classes_))
         return Activations(scores, np.zeros(len(self.classes_)), sigmoid(scores), scores.argmax(axis=1), scores)
 
     def _new_model(self, data: Dataset, classes: np.ndarray, whole: bool, notes: list[str]) -> Held:
-        return Held(
-            _adapter_for(self.estimator)(self.estimator, data.n_features, len(classes)), data.n_features, len(classes)
-        )
+        shape = data.n_features, len(classes)
+        return Held(_adapter_for(self.estimator)(self.estimator, *shape), *shape)
 
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
         return Batch(data.rows if columns is None else data.rows.resorted(columns), self.codes_of(data))

@@ -92,7 +92,7 @@ def mistake_bound(run: Tape, u: Any = None, scale: float = 1.0) -> Bound:
         norm, log_det = running(steps[0], r * square), running(steps[2])
         potential = reached = running(steps[1]).clip(min=0)
         sums = moments[..., 0].ravel(), moments[..., 1].ravel() - r
-    hinge, product, tight = (running(np.maximum(0, 1 - margins)), np.sqrt(norm * potential), np.sqrt(norm * reached))
+    hinge, product, tight = running(np.maximum(0, 1 - margins)), np.sqrt(norm * potential), np.sqrt(norm * reached)
     gaps = {
         "gap_hinge": running(np.maximum(0, margins - 1)),
         "gap_cauchy_schwarz": (tight - running(margins)).clip(min=0),

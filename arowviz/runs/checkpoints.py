@@ -9,7 +9,7 @@ from arowviz.learners.model import Model
 BUDGET_BYTES = 256 << 20
 LEAST_COST = 2e6  # about a millisecond of learning
 COST_PER_BYTE = 2  # keeps copying to a small share of recording
-PLENTY, BRISK_COST = (32, 4e6)  # more checkpoints than this are worth having only while replay is slower than that
+PLENTY, BRISK_COST = 32, 4e6  # more checkpoints than this are worth having only while replay is slower than that
 _CHANGING = threading.Lock()  # replays on several threads may add checkpoints
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from arowviz.data.labels import class_codes, class_named
 from arowviz.learners.base import Learner
-from arowviz.runs.replay import History, history
+from arowviz.runs.replay import History, Replay, history
 from arowviz.runs.report import table
 from arowviz.runs.tape import Tape
 from arowviz.words import shorten
@@ -27,10 +27,8 @@ def column_named(run: Tape, name: Any) -> int:
 
 def rounds_using(run: Tape, column: int) -> np.ndarray:
     rows = run.batch[0]
-    has_it = np.zeros(rows.n_rows, bool)
-    has_it[np.searchsorted(rows.starts, np.flatnonzero(rows.columns == column).astype(np.uint64), side="right") - 1] = (
-        True
-    )
+    has_it, entries = np.zeros(rows.n_rows, bool), np.flatnonzero(rows.columns == column).astype(np.uint64)
+    has_it[np.searchsorted(rows.starts, entries, side="right") - 1] = True
     return has_it[run.rows]
 
 
@@ -88,7 +86,7 @@ def teaching_rounds(run: Tape, column: int, code: int | None) -> np.ndarray:
     return np.flatnonzero(teaching) + 1
 
 
-def weight_change(replay: Any, t: int, column: int, code: int | None) -> tuple[float, float]:
+def weight_change(replay: Replay, t: int, column: int, code: int | None) -> tuple[float, float]:
     """The weight before and after round `t`."""
     before, after = (float(weights(replay.at(played), np.array([column]), code)[0, 0]) for played in (t - 1, t))
     return before, after

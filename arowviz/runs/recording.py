@@ -112,9 +112,8 @@ def forked(tape: Tape, t: int, label: Any, drop: bool, params: Mapping[str, Any]
             phase.enter(learner)
     rounds = tape.rounds[: t - 1].copy()
     phases = (*tape.phases[: now + 1], own, *later)
-    said = [f"row {tape.given.row_number(row):,} is {'dropped' if drop else f'labelled {shorten(label)}'}"] * (
-        drop or bool(edits)
-    )
+    fate = "dropped" if drop else f"labelled {shorten(label)}"
+    said = [f"row {tape.given.row_number(row):,} is {fate}"] if drop or edits else []
     said += [f"{name} is {value}" for name, value in changes.items()]
     note = f"From round {tape.forgotten.rounds + t:,}, {' and '.join(said) or 'nothing changes'}."
     fork = replace(

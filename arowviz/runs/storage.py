@@ -134,9 +134,9 @@ def _kind(name: str, rule: type[Rule] | None, file: str) -> Callable[..., Learne
 
 
 def _params(saved: dict[str, Any]) -> dict[str, Any]:
-    return saved | (
-        {"algorithms": [Algorithm(**one) for one in saved["algorithms"]]} if saved.get("algorithms") else {}
-    )
+    if not saved.get("algorithms"):
+        return saved
+    return saved | {"algorithms": [Algorithm(**one) for one in saved["algorithms"]]}
 
 
 def _tape(saved: dict[str, Any], rule: type[Rule] | None, file: str) -> Tape:

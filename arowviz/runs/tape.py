@@ -175,12 +175,9 @@ class Tape:
     @cached_property
     def clean_labels(self) -> np.ndarray | None:
         """The same before any noise, where that is known."""
-        clean = self.data.clean_codes
-        return (
-            None
-            if clean is None
-            else np.append(class_codes(self.data.classes, self.final.classes_), -1)[clean][self.rows]
-        )
+        if (clean := self.data.clean_codes) is None:
+            return None
+        return np.append(class_codes(self.data.classes, self.final.classes_), -1)[clean][self.rows]
 
     @cached_property
     def flipped(self) -> np.ndarray | None:

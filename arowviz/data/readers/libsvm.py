@@ -62,7 +62,7 @@ def _parse(text: bytes) -> _Block:
     raw = np.frombuffer(text, np.uint8)
     most_rows, most_pairs, lines = kernels.capacity(raw)
     labels, offsets, ends = np.empty(most_rows), np.empty(most_rows, np.int64), np.empty(most_rows, np.int64)
-    ids, values, doubts = (np.empty(most_pairs, np.uint64), np.empty(most_pairs), np.empty(most_pairs, np.int64))
+    ids, values, doubts = np.empty(most_pairs, np.uint64), np.empty(most_pairs), np.empty(most_pairs, np.int64)
     rows, n_doubts, ascending, fault = kernels.scan(raw, labels, offsets, ends, ids, values, doubts)
     pairs = ends[rows - 1] if rows else 0
     ids, values = ids[:pairs], values[:pairs]

@@ -112,6 +112,7 @@ def _matrix(parts: list[Any]) -> sparse.csr_matrix:
     for numeric, run in groupby(parts, lambda part: isinstance(part, _Numbers)):
         if not numeric:
             matrices += map(sparse.csr_matrix, run)
+            continue
         while columns := list(islice(run, MOST_TOGETHER)):
             dense = np.zeros((len(columns), len(columns[0].values)))
             for line, (values, blank, scale) in zip(dense, columns, strict=True):

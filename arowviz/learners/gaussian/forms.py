@@ -35,7 +35,7 @@ class Gaussian(Model):
     """What the covariance forms share: how classes map to weight vectors."""
 
     form: str
-    layout = 0  # rises whenever the classes change or an array is replaced
+    layout = 0  # rises whenever a call from `learning` or `ranking` goes stale
 
     def __init__(self, n_features: int, n_classes: int, intercept: bool, regression: bool) -> None:
         self.check_size(n_features, n_classes, intercept)
@@ -50,7 +50,7 @@ class Gaussian(Model):
         """Rows by weight vectors."""
 
     def learning(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> Callable[[], int]:
-        """`learn`, to call again and again on arrays whose contents change. It lasts until `layout` does."""
+        """`learn`, to call again and again on arrays whose contents change. It lasts until `layout` rises."""
         return partial(self.learn, rule, batch, order, trace)
 
     def ranking(self, rows: Rows, order: np.ndarray) -> Callable[[], tuple[int, float]]:

@@ -39,11 +39,8 @@ def numbers_of(algorithm: Algorithm) -> tuple[float, ...]:
 
 def write_network(snow: SNoW, path: PathLike, pending: bool = False) -> None:
     """Write the eligible links, and the pending ones if asked. Labels and features must be distinct ids."""
-    network, targets, features = (
-        snow.model_,
-        _ids(snow.classes_.tolist(), "label"),
-        _ids(snow.feature_names_, "feature"),
-    )
+    network = snow.model_
+    targets, features = _ids(snow.classes_.tolist(), "label"), _ids(snow.feature_names_, "feature")
     if not network.ids_from_file and (shared := np.intersect1d(targets, features)).size:
         raise ValueError(f"in a network file labels and features share one set of ids, but {shared[0]} is both")
     links, features = network.links, np.append(features, FIXED_ID)
@@ -146,10 +143,8 @@ class _Contents:
         snow.begin(Dataset.unchecked(sparse.csr_matrix((0, len(ids))), Vocabulary(ids), "named", np.empty(0, int)))
         network, order = snow.model_, sorted(self.nodes)
         network.ids_from_file = network.finished = True
-        for field, values in zip(
-            ("confidence", "positives", "negatives"), zip(*map(self.nodes.__getitem__, order), strict=True), strict=True
-        ):
-            network.nodes[field] = values
+        for place, field in enumerate(("confidence", "positives", "negatives")):
+            network.nodes[field] = [self.nodes[key][place] for key in order]
         keys = np.array([target << 32 | index for target, index in order], np.uint64)
         nodes = np.searchsorted(keys, (targets << 32 | indices).view(np.uint64))
         places, bayes = network.add_links(columns, nodes), network.nodes["rule"][nodes] == BAYES
