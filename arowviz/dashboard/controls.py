@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +69,7 @@ def heading(words: str) -> Any:
     return pn.pane.HTML(f"<h3>{html.escape(words)}</h3>", **_LOOK)
 
 
-def notes_markup(notes: list[str]) -> str:
+def notes_markup(notes: Sequence[str]) -> str:
     return f"<p>{html.escape(' '.join(notes))}</p>"
 
 

@@ -1,6 +1,6 @@
 """The form for the learners, made from their declared settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from arowviz.dashboard.recorder import Recorder
 from arowviz.frames.scene import MAX_RUNS
 from arowviz.learners.base import Learner
 from arowviz.learners.catalogue import LEARNERS, settings_of
-from arowviz.runs.run import Run
+from arowviz.views.playhead import Playhead
 from arowviz.words import numbered
 
 MAIN_SETTINGS = ("r", "covariance", "rule", "variant", "C", "phi", "kernel", "gamma", "threshold")
@@ -53,13 +53,14 @@ class _Section:
         self._others.visible = not self._others.visible
         self._more.label = "Less" if self._others.visible else "More"
 
-    def show(self, learner: Learner, name: str, index: int, alone: bool, run: Run | None) -> None:
+    def show(self, learner: Learner, name: str, index: int, alone: bool) -> None:
         self._learner = learner
         self._heading.object = controls.heading_markup(name, f"learner{index}")
-        if run is not None:  # otherwise it is being recorded, and the old notes hold the place
-            self._notes.object = controls.notes_markup(run.notes)
         self._remove.visible = not alone
         self._show_values()
+
+    def show_notes(self, notes: Sequence[str]) -> None:
+        self._notes.object = controls.notes_markup(notes)
 
     def _show_values(self) -> None:
         for name, field in self._fields.items():
@@ -67,8 +68,8 @@ class _Section:
 
 
 class LearnerForm:
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder = recorder
+    def __init__(self, recorder: Recorder, playhead: Playhead) -> None:
+        self._recorder, self._playhead = recorder, playhead
         self._sections: list[_Section] = []
         self._list = controls.stack(kind="sections")
         self._add = controls.choice(
@@ -78,10 +79,12 @@ class LearnerForm:
             controls.heading("Learners"), self._list, controls.stack(self._add.widget, kind="wide")
         )
         recorder.param.watch(lambda _: self._show(), "recipes")
+        playhead.param.watch(lambda _: self._show_notes(), "scene")  # a stream settles them at its first rows
         self._show()
 
     def _show(self) -> None:
-        learners = [recipe.learner for recipe in self._recorder.recipes]
+        recipes = self._recorder.recipes
+        learners = [recipe.learner for recipe in recipes]
         old = dict(enumerate(self._sections))
         self._sections = [
             old[i]
@@ -89,13 +92,20 @@ class LearnerForm:
             else _Section(type(learner), partial(self._change, i), partial(self._remove, i), self._recorder.refuse)
             for i, learner in enumerate(learners)
         ]
-        for i, name in enumerate(numbered([r.learner.title + " fork" * bool(r.forks) for r in self._recorder.recipes])):
-            self._sections[i].show(
-                learners[i], name, i, len(learners) == 1, self._recorder.runs.get(self._recorder.recipes[i])
-            )
+        for i, name in enumerate(numbered([r.learner.title + " fork" * bool(r.forks) for r in recipes])):
+            self._sections[i].show(learners[i], name, i, len(learners) == 1)
+        self._show_notes()
         if self._sections != list(old.values()):
             self._list.objects = [section.view for section in self._sections]
         self._add.show("", disabled=len(learners) >= MAX_RUNS)
+
+    def _show_notes(self) -> None:
+        """While a run is being recorded, the old notes hold its place."""
+        scene = self._playhead.scene
+        tracks = dict(zip(self._recorder.runs, scene.tracks if scene else (), strict=False))
+        for section, recipe in zip(self._sections, self._recorder.recipes, strict=False):
+            if recipe in tracks:
+                section.show_notes(tracks[recipe].run.notes)
 
     def _change(self, index: int, name: str, value: Any) -> None:
         recipes = list(self._recorder.recipes)

@@ -74,7 +74,7 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         super().__init__()
         if served := bool(pn.state.curdoc and pn.state.curdoc.session_context):
             share_one_heap()
-        self._folders, self._lesson, self._data = allowed_folders(folders), "", None
+        self._folders, self._lesson = allowed_folders(folders), ""
         self.playhead, self.tabs = Playhead(), dict[str, Tab]()
         if runs:
             check_runs(runs)
@@ -86,7 +86,9 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         self.recorder.recipes = self._first
         self._data_form = DataForm(self.recorder, self._folders, lambda: self.open("Data"))
         self.shell = Shell(
-            sidebar=controls.stack(self._data_form.view, LearnerForm(self.recorder).view, kind="sections"),
+            sidebar=controls.stack(
+                self._data_form.view, LearnerForm(self.recorder, self.playhead).view, kind="sections"
+            ),
             transport=Transport(self.playhead),
             tools=pn.Row(margin=0, sizing_mode="stretch_width"),
             body=pn.Column(css_classes=["fill"], stylesheets=controls.STYLE, margin=0),
@@ -220,9 +222,8 @@ class Dashboard(Displayed, pn.viewable.Viewer):
             }
             if playhead.following and playhead.scene and playhead.scene.live:
                 del cursor["round"]
-            query = to_query(list(self.recorder.runs), self._first, self._folders) | {
-                k: [str(v)] for k, v in cursor.items() if v
-            }
+            query = to_query(list(self.recorder.runs), self._first, self._folders)
+            query |= {name: [str(value)] for name, value in cursor.items() if value}
             self._location.search = "?" + urlencode(query, doseq=True, safe=":=,")
 
     def _fill_page(self, whole: bool) -> None:

@@ -4,6 +4,7 @@ import threading
 import time
 from urllib.parse import parse_qs
 
+import panel as pn
 import pytest
 
 import arowviz as av
@@ -23,6 +24,14 @@ ADDRESSES = [
 
 def traces(page):
     return [run.trace.to_csv() for run in page.recorder.runs.values()]
+
+
+def wait_for(condition):
+    for _ in range(600):
+        if condition():
+            return True
+        time.sleep(0.05)
+    return False
 
 
 def rebuilt(page):
@@ -91,13 +100,6 @@ def test_playback_pauses_at_a_breakpoint():
 
 
 def test_views_share_a_playhead_that_follows_a_stream_until_it_is_closed(open_page):
-    def wait_for(condition):
-        for _ in range(600):
-            if condition():
-                return True
-            time.sleep(0.05)
-        return False
-
     gc.collect()
     threads, data, run = set(threading.enumerate()), av.synthetic("blobs", 3000), av.record(av.AROW(), memory=100_000)
     page = open_page(run)
@@ -138,3 +140,30 @@ def test_a_random_walk_over_every_control(seed, open_page, caplog):
             view.on_tap(*(rng.uniform(axis.low, axis.high) for axis in (view.shown.x, view.shown.y)))
         assert [track.run for track in page.playhead.scene.tracks] == [run.tape for run in page.recorder.runs.values()]
     assert not caplog.records
+
+
+UNCLEAR = "a,x,b\n" + "".join(f"{'pq'[i % 2]},{i}.5,{'rs'[i // 3 % 2]}\n" for i in range(60))
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_a_file_that_awaits_an_answer_keeps_its_held_out_share(typed, open_page, write):
+    page = open_page(folders=[write("unclear.csv", UNCLEAR).parent])
+    page.go(parse_qs("tab=Data&data=file:unclear.csv" + ("" if typed else "&held_out=0.2")))
+    tab = page.tabs["Data"]
+    if typed:
+        tab._held_out.view.value = "0.2"
+    assert tab._held_out.view.value == "0.2"
+    tab._reading["label"].widget.value = "a"
+    run = page.recorder.runs[page.recorder.shown]
+    assert (len(run.data), len(run.tape.test)) == (48, 12)
+
+
+def test_the_sidebar_has_the_notes_of_a_stream_that_begins_later(open_page):
+    def sidebar():
+        return " ".join(pane.object for pane in page.shell.sidebar.select(pn.pane.HTML))
+
+    run = av.record(av.AROW())
+    page = open_page(run)
+    run.extend(av.synthetic("blobs", 50))
+    assert wait_for(lambda: page.playhead.total == 50)
+    assert "Covariance is full" in run.notes[0] and wait_for(lambda: "Covariance is full" in sidebar())

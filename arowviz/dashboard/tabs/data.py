@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from arowviz.dashboard import controls
 from arowviz.dashboard.data_form import FeedSettings
@@ -22,6 +22,12 @@ AUTO = {"auto": "auto"}
 MOST_OPTIONS = 1000
 
 
+class _Unread(NamedTuple):
+    files: Files
+    feed: Feed
+    error: DataError
+
+
 class DataTab(Tab):
     layout = "tall-first"
 
@@ -29,7 +35,7 @@ class DataTab(Tab):
         def drawn(draw: Callable[[Dataset], Frame]) -> Callable[[Moment], Frame]:
             def frame(moment: Moment) -> Frame:
                 if unread := self._unread():
-                    return Frame(note=f"{unread[0].name} has not been read yet. Answer on the left.")
+                    return Frame(note=f"{unread.files.name} has not been read yet. Answer on the left.")
                 return moment.focus.slow(draw.__name__, None, lambda: draw(moment.focus.run.stream.data))
 
             return frame
@@ -65,11 +71,9 @@ class DataTab(Tab):
             "all, or such as 3, 5",
         )
         self._versus = controls.choice("Against the rest", [], lambda name: change(versus=name))
-        self._held_out = controls.Field(
-            FeedSettings.param.held_out, lambda share: change(held_out=share, test=None), self.recorder.refuse
-        )
+        self._held_out = controls.Field(FeedSettings.param.held_out, self._test_on, self.recorder.refuse)
         self._test = Upload(
-            lambda files: change(test=files, held_out=0.0),
+            lambda files: self._test_on(0.0, files),
             self.recorder.refuse,
             purpose="Test file",
             prompt="Or open a test file…",
@@ -86,49 +90,55 @@ class DataTab(Tab):
     def close(self) -> None:
         self._test.close()
 
-    def _unread(self) -> tuple[Files, Feed, DataError] | None:
+    def _unread(self) -> _Unread | None:
         """A new file that could not be read as it was."""
         if not self.recorder.failure or not self.recorder.runs:
             return None
         (recipe, *_), error = self.recorder.failure
         source, shown = recipe.feed.source, self.recorder.shown.feed.source
         new = isinstance(source, Files) and not (isinstance(shown, Files) and shown.paths == source.paths)
-        return (source, recipe.feed, error) if new and isinstance(error, DataError) else None
+        return _Unread(source, recipe.feed, error) if new and isinstance(error, DataError) else None
 
     def _show(self) -> None:
         if not self.recorder.runs:
             return
         unread, feed, loaded = self._unread(), self.recorder.shown.feed, self.recorder.meal().loaded
-        files = unread[0] if unread else feed.source
+        files = unread.files if unread else feed.source
         self._file_part.visible = isinstance(files, Files)
         if isinstance(files, Files):
-            columns = [] if unread or not loaded.preparation else loaded.preparation.columns
-            names = getattr(unread[2], "columns", []) if unread else [column.name for column in columns]
-            format, arguments = "" if unread or not loaded.preparation else loaded.preparation.format, files.arguments
-            shown = {
-                "label": bool(names),
-                "sheet": format in ("", "xlsx"),
-                "targets": format in ("", "snow"),
-                "confusion": format in ("", "text"),
-            }
-            self._reading["label"].show(
-                "auto",
-                options=AUTO
-                | {name: name for name in [*names[:MOST_OPTIONS], *filter(None, [arguments.get("label")])]},
-            )
-            for name, control in self._reading.items():
-                blank = "" if name in ("sheet", "targets", "confusion") else "auto"
-                control.show(
-                    arguments.get(name, blank), visible=shown.get(name, name == "format" or bool(unread or columns))
-                )
-            kinds = {column.name: column.kind for column in columns[:MOST_OPTIONS]}
-            chosen = self._column.widget.value if self._column.widget.value in kinds else next(iter(kinds), None)
-            self._column.show(chosen, options=list(kinds), visible=bool(kinds))
-            self._kind.show(kinds.get(chosen or "", "label"), visible=bool(kinds))
+            self._show_reading(files.arguments, loaded, unread)
         classes = [] if loaded.continuous else list(map(str, loaded.classes[:MOST_OPTIONS].tolist()))
         self._classes.show(", ".join(feed.classes))
         self._versus.show(feed.versus, options={"(no class)": ""} | {name: name for name in classes})
-        self._held_out.show(feed.held_out)
+        self._held_out.show((unread.feed if unread else feed).held_out)
+
+    def _show_reading(self, arguments: dict[str, Any], loaded: Dataset, unread: _Unread | None) -> None:
+        preparation = None if unread else loaded.preparation
+        format, columns = (preparation.format, preparation.columns) if preparation else ("", [])
+        names = getattr(unread.error, "columns", []) if unread else [column.name for column in columns]
+        shown = {
+            "format": True,
+            "label": bool(names),
+            "sheet": format in ("", "xlsx"),
+            "targets": format in ("", "snow"),
+            "confusion": format in ("", "text"),
+        }
+        labels = [*names[:MOST_OPTIONS], *filter(None, [arguments.get("label")])]
+        self._reading["label"].show("auto", options=AUTO | {name: name for name in labels})
+        for name, control in self._reading.items():
+            blank = "" if name in ("sheet", "targets", "confusion") else "auto"
+            control.show(arguments.get(name, blank), visible=shown.get(name, bool(unread or columns)))
+        kinds = {column.name: column.kind for column in columns[:MOST_OPTIONS]}
+        chosen = self._column.widget.value if self._column.widget.value in kinds else next(iter(kinds), None)
+        self._column.show(chosen, options=list(kinds), visible=bool(kinds))
+        self._kind.show(kinds.get(chosen or "", "label"), visible=bool(kinds))
+
+    def _test_on(self, held_out: float, test: Files | None = None) -> None:
+        """While a new file awaits an answer, this is for that file and not for the data on screen."""
+        if unread := self._unread():
+            self.recorder.feed_with(replace(unread.feed, held_out=held_out, test=test))
+        else:
+            self.recorder.change_feed(held_out=held_out, test=test)
 
     def _set_kind(self, kind: str) -> None:
         files, column = self.recorder.shown.feed.source, self._column.widget.value
@@ -138,7 +148,7 @@ class DataTab(Tab):
             )
 
     def _read_with(self, **changes: Any) -> None:
-        feed = unread[1] if (unread := self._unread()) else self.recorder.shown.feed
+        feed = unread.feed if (unread := self._unread()) else self.recorder.shown.feed
         if isinstance(feed.source, Files):
             self.recorder.feed_with(
                 replace(feed, source=feed.source.read_with(**changes), classes=(), versus="", corrections=())
