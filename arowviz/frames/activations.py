@@ -48,7 +48,7 @@ def _scale(track: Track) -> tuple[float, float]:
         rows, ends = edges(0, len(run.data) - 1, 200).astype(np.uint32), [0.0]
         for learner in (run.at(len(run) // 10), run.final):
             found = learner.activations(run.batch, rows)
-            values = found.activation[found.activation > NEVER_SEEN / 2]
+            values = found.activation[np.isfinite(found.activation) & (found.activation > NEVER_SEEN / 2)]
             ends += [*np.nan_to_num(found.threshold), *(np.quantile(values, [0.02, 0.98]) if len(values) else ())]
         pad = 0.1 * (max(ends) - min(ends)) or 1
         return min(ends) - pad, max(ends) + pad

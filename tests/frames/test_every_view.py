@@ -99,3 +99,12 @@ def test_runs_of_different_lengths_and_data():
 def test_snow_examples_with_no_label_or_several(settings):
     data = parse_snow(b"0,5,6: 5,7: 1,2,6(0),7,7; 1,2: 2,5;2: " * 5, "0-2", "examples")
     draw_all(av.record(av.SNoW(**settings), data))
+
+
+@pytest.mark.filterwarnings("error")
+def test_activations_that_overflow_are_left_out_of_the_scale():
+    with pytest.warns(RuntimeWarning, match="overflowed"):
+        run = av.record(av.SNoW(rule="winnow", promotion=1e308), av.synthetic("blobs", 1000, 0.05))
+    moment = Scene([run]).at(1)
+    table = settled(lambda: CHARTS["activations"].frame(moment)).table
+    assert np.isfinite([table.low, table.high]).all()
