@@ -22,9 +22,8 @@ from arowviz.learners.catalogue import LEARNERS
 
 ORDERS: dict[str, Shuffle] = {"auto": "auto", "yes": True, "no": False}
 LEARNER_HELP = f"one of {', '.join(LEARNERS)}, with any settings after a colon: arow:r=10,covariance=full"
-
-
-FILE_HELP = "a data file, one file for each class, or a folder; sample:NAME is a built-in sample"
+PATH_HELP = "a data file, one file for each class, or a folder"
+FILE_HELP = f"{PATH_HELP}; sample:NAME is a built-in sample"
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:

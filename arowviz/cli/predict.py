@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from arowviz.cli.options import FILE_HELP, add_reading_options, reading
+from arowviz.cli.options import PATH_HELP, add_reading_options, reading
 from arowviz.data.load import load
 from arowviz.runs.run import open_run
 
@@ -11,7 +11,7 @@ from arowviz.runs.run import open_run
 def run(words: list[str]) -> None:
     parser = argparse.ArgumentParser("arowviz predict", description="Print a prediction for each row, one a line.")
     parser.add_argument("run", metavar="RUN", help="a file that train --save or the dashboard wrote")
-    parser.add_argument("files", nargs="+", metavar="FILE", help=f"{FILE_HELP}; a table may lack its label")
+    parser.add_argument("files", nargs="+", metavar="FILE", help=f"{PATH_HELP}; a table may lack its label")
     add_reading_options(parser)
     options = parser.parse_intermixed_args(words)
     saved = open_run(options.run)

@@ -17,7 +17,7 @@ from arowviz.runs.run import Run
 from arowviz.saving import PathLike, replacing
 
 FORMATS = ("svg", "pdf", "png", "csv")
-COLUMN_INCHES = 3.4
+COLUMN_INCHES, MAX_INCHES = 3.4, 50
 _MARKERS = {
     "circle": "o",
     "triangle": "^",
@@ -51,6 +51,8 @@ def save_chart(
 
     `width` is in inches.
     """
+    if not 0 < width <= MAX_INCHES:
+        raise ValueError(f"the width must be above 0 and at most {MAX_INCHES} inches, not {width:g}")
     format, scene = format_of(path, FORMATS), Scene([runs] if isinstance(runs, Run) else runs)
     t = scene.total if round is None else max((track.run for track in scene.tracks), key=len).local(round, first=0)
     frame = settled(lambda: chart_named(chart).frame(scene.at(t)))

@@ -53,3 +53,9 @@ def test_tables_keep_numbers_exact_and_text_inert(runs, tmp_path):
     assert written.weight.tolist() == [*runs[0].learner.intercept_, *runs[0].learner.coef_[0]]
     assert pd.read_parquet(tmp_path / "w.parquet").feature.tolist()[1:] == HOSTILE
     assert r"\$x\textasciicircum{}\$" in (tmp_path / "w.tex").read_text()
+
+
+@pytest.mark.parametrize("width", [0, float("nan"), 1e5])
+def test_a_charts_width_is_bounded(width, runs, tmp_path):
+    with pytest.raises(ValueError, match="the width must be"):
+        av.save_chart(runs, "mistakes", tmp_path / "a.svg", width=width)
