@@ -1,9 +1,10 @@
 """The screen as a URL's query, and back again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import param
 
@@ -17,6 +18,7 @@ from arowviz.learners.catalogue import describe_settings, make_learner, parse_se
 from arowviz.views.playhead import FASTEST
 from arowviz.words import shorten
 
+T = TypeVar("T")
 Query = dict[str, list[str]]
 MOST_FORKS = 20
 UNSAVED = "unsaved"
@@ -48,9 +50,8 @@ def _data_query(feed: Feed, folders: list[Path], first: Feed) -> Query:
         query["kind"] = [f"{column}={kind}" for column, kind in source.arguments.get("kinds", {}).items()]
     else:
         query["data"] = [source] if isinstance(source, str) else [] if source is first.source else [UNSAVED]
-    return (
-        query | {name: [str(getattr(feed, name))] for name in (*_FEED_FIELDS, "versus")} | {"class": list(feed.classes)}
-    )
+    query |= {name: [str(getattr(feed, name))] for name in (*_FEED_FIELDS, "versus")}
+    return query | {"class": list(feed.classes)}
 
 
 def to_query(recipes: Sequence[Recipe], first: Sequence[Recipe], folders: list[Path]) -> Query:
@@ -68,44 +69,63 @@ def to_query(recipes: Sequence[Recipe], first: Sequence[Recipe], folders: list[P
     return query
 
 
-def from_query(query: Query, first: Sequence[Recipe], folders: list[Path]) -> Wanted:
-    problems, cursor, feed, recipes = list[str](), dict[str, Any](), first[0].feed, list(first)
+class _Reader:
+    """A query, and what has been found wrong with it."""
 
-    def attempt(name: str, read: Any, otherwise: Any) -> Any:
+    def __init__(self, query: Query) -> None:
+        self.query, self.problems = query, list[str]()
+
+    def attempt(self, name: str, read: Callable[[], T]) -> T | None:
         try:
-            return read(query[name][-1]) if query.get(name) else otherwise
+            return read()
         except ValueError as error:
-            problems.append(f"{name} in the address: {error}")
-            return otherwise
+            self.problems.append(f"{name} in the address: {error}")
+            return None
 
-    feed = attempt("data", lambda text: feed.with_source(_source(text, folders)), feed)
-    if not problems:  # otherwise the rest is about data that is not there
-        for name in _FEED_FIELDS:
-            feed = replace(
-                feed,
-                **{
-                    name: attempt(
-                        name, lambda text, name=name: parse_setting(FeedSettings.param[name], text), getattr(feed, name)
-                    )
-                },
-            )
-        feed = replace(
-            feed, versus=attempt("versus", str, feed.versus), classes=tuple(query.get("class", feed.classes))
-        )
-        if isinstance(feed.source, Files):
-            options: dict[str, Any] = {name: query[name][-1] for name in _READING if query.get(name)}
-            options |= {"header": {"True": True, "False": False}.get(options["header"])} if "header" in options else {}
-            options |= {"kinds": dict(item.rpartition("=")[::2] for item in query["kind"])} if query.get("kind") else {}
-            feed = replace(feed, source=feed.source.read_with(**options))
-        if feed != first[0].feed:
-            recipes = [Recipe(recipe.learner, feed) for recipe in first]
-        recipes = attempt("learner", lambda _: _learners(query["learner"], recipes), recipes)
-        for text in query.get("fork", ()):
-            recipes = attempt("fork", lambda _, text=text, recipes=recipes: _forked(text, recipes), recipes)
-    for name in ("round", "speed", "focus"):
-        if (value := attempt(name, lambda text, name=name: parse_setting(_Cursor.param[name], text), None)) is not None:
-            cursor[name] = value
-    return Wanted(recipes, cursor, problems)
+    def texts(self, names: Sequence[str]) -> dict[str, str]:
+        """Of a key that is given several times, the last counts."""
+        return {name: self.query[name][-1] for name in names if self.query.get(name)}
+
+    def settings(self, declared: type[param.Parameterized], names: Sequence[str]) -> dict[str, Any]:
+        values = {
+            name: self.attempt(name, partial(parse_setting, declared.param[name], text))
+            for name, text in self.texts(names).items()
+        }
+        return {name: value for name, value in values.items() if value is not None}
+
+
+def from_query(query: Query, first: Sequence[Recipe], folders: list[Path]) -> Wanted:
+    reader = _Reader(query)
+    feed = _feed(reader, first[0].feed, folders)
+    recipes = _recipes(reader, first, feed) if feed else list(first)
+    return Wanted(recipes, reader.settings(_Cursor, ("round", "speed", "focus")), reader.problems)
+
+
+def _feed(reader: _Reader, feed: Feed, folders: list[Path]) -> Feed | None:
+    """None if the data is not there, since the other keys are about that data."""
+    query = reader.query
+    if query.get("data"):
+        if (source := reader.attempt("data", partial(_source, query["data"][-1], folders))) is None:
+            return None
+        feed = feed.with_source(source)
+    changes: dict[str, Any] = reader.settings(FeedSettings, _FEED_FIELDS) | reader.texts(["versus"])
+    if isinstance(feed.source, Files):
+        options: dict[str, Any] = reader.texts(_READING)
+        if "header" in options:
+            options["header"] = {"True": True, "False": False}.get(options["header"])
+        if query.get("kind"):
+            options["kinds"] = dict(item.rpartition("=")[::2] for item in query["kind"])
+        changes["source"] = feed.source.read_with(**options)
+    return replace(feed, classes=tuple(query.get("class", feed.classes)), **changes)
+
+
+def _recipes(reader: _Reader, first: Sequence[Recipe], feed: Feed) -> list[Recipe]:
+    recipes = list(first) if feed == first[0].feed else [Recipe(recipe.learner, feed) for recipe in first]
+    if descriptions := reader.query.get("learner"):
+        recipes = reader.attempt("learner", partial(_learners, descriptions, recipes)) or recipes
+    for text in reader.query.get("fork", ()):
+        recipes = reader.attempt("fork", partial(_forked, text, recipes)) or recipes
+    return recipes
 
 
 def _source(text: str, folders: list[Path]) -> str | Files:

@@ -63,10 +63,8 @@ class Kitchen:
             feed: self.meal(feed, part_of(progress, 0, len(recipes) + 1))
             for feed in dict.fromkeys(r.feed for r in recipes)
         }
-        continuous, new_data = (
-            meals[recipes[0].feed].chosen.continuous,
-            all(old.feed.source != source for old in self._old_runs),
-        )
+        continuous = meals[recipes[0].feed].chosen.continuous
+        new_data = all(old.feed.source != source for old in self._old_runs)
         unsuited = any(recipe.learner.regression != continuous for recipe in recipes)
         if new_data and unsuited and (self._old_runs or continuous):
             recipes = [Recipe(learner, recipes[0].feed) for learner in default_learners(continuous)]

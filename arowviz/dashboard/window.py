@@ -9,6 +9,15 @@ from pathlib import Path
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "brave-browser")
 _MAC_APPS = ("Google Chrome", "Microsoft Edge", "Chromium", "Brave Browser")
 _WINDOWS_APPS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+_FLAGS = (
+    "--window-size=1400,860",
+    "--class=arowviz",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+)
 
 
 def find_browser() -> str:
@@ -25,24 +34,9 @@ def find_browser() -> str:
 def show_window(browser: str, url: str) -> None:
     """Returns when the window has been closed."""
     with tempfile.TemporaryDirectory(prefix="arowviz-", ignore_cleanup_errors=True) as profile:
-        options = [
-            "--no-first-run",
-            "--no-default-browser-check",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-        ]
-        options += ["--no-sandbox", "--test-type"] * (
-            getattr(os, "geteuid", lambda: 1)() == 0
-        )  # Chromium refuses root otherwise
-        command = [
-            browser,
-            f"--app={url}",
-            f"--user-data-dir={profile}",
-            "--window-size=1400,860",
-            "--class=arowviz",
-            *options,
-        ]
+        command = [browser, f"--app={url}", f"--user-data-dir={profile}", *_FLAGS]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium refuses root otherwise
+            command += ["--no-sandbox", "--test-type"]
         with subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as window:

@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,15 +42,10 @@ def replay_page(scene: Scene) -> str:
     for t in range(scene.total + 1) if scene.total <= MOST_FRAMES else sample_rounds(scene.total, MOST_FRAMES).tolist():
         moment, cards = scene.at(t), []
         for name in OVERVIEW:
-            frame = settled(lambda name=name, moment=moment: CHARTS[name].frame(moment))  # type: ignore[misc]
-            plot = (
-                frame.x
-                and frame.y
-                and [
-                    pooled([_ticks(frame.x), _ticks(frame.y)]),
-                    *(pooled(_placed(layer, frame.x, frame.y)) for layer in frame.layers.values()),
-                ]
-            )
+            frame, plot = settled(partial(CHARTS[name].frame, moment)), None
+            if frame.x and frame.y:
+                plot = [pooled([_ticks(frame.x), _ticks(frame.y)])]
+                plot += [pooled(_placed(layer, frame.x, frame.y)) for layer in frame.layers.values()]
             cards.append([card_words(frame), plot])
         lines = [[track.name, track.tone, ": ".join(filter(None, describe(track, t)))] for track in scene.tracks]
         frames.append(
@@ -61,13 +57,10 @@ def replay_page(scene: Scene) -> str:
             }
         )
     styles = "\n".join(stylesheets(STATIC / "card.css"))
-    data = f'{{"frames":{json.dumps(frames)},"styles":{json.dumps(styles)},"pool":[{",".join(pool)}]}}'.replace(
-        "<", "\\u003c"
-    )
-    script, own_styles = (
-        "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
-        for names in (("card.js", "replay.js"), ("replay.css",))
-    )
+    data = f'{{"frames":{json.dumps(frames)},"styles":{json.dumps(styles)},"pool":[{",".join(pool)}]}}'
+    data = data.replace("<", "\\u003c")  # so that no text can end the script element
+    script = "\n".join((STATIC / name).read_text(encoding="utf-8") for name in ("card.js", "replay.js"))
+    own_styles = (STATIC / "replay.css").read_text(encoding="utf-8")
     title = html.escape(scene.tracks[0].run.data.summary())
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,">'

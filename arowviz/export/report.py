@@ -48,9 +48,8 @@ def report_page(synthetic: Sweep, tasks: Sweep, irrelevant: Any) -> str:
     parts = [
         "<h1>AROW's and SNoW's claims, rerun</h1>",
         _words(
-            "Noise flips training labels only. In each trial, all learners meet the same rows in the "
-            "same order with the "
-            "same flips. Settings are chosen on validation rows, and the error is measured on other rows."
+            "Noise flips training labels only. In each trial, all learners meet the same rows in the same order "
+            "with the same flips. Settings are chosen on validation rows, and the error is measured on other rows."
         ),
         "<h2>The synthetic stream</h2>",
         _words("5,000 training rows. AROW 1, CW and SOP have a full covariance, and AROW 2 a diagonal one."),
@@ -72,11 +71,9 @@ def report_page(synthetic: Sweep, tasks: Sweep, irrelevant: Any) -> str:
         _figure("Learning curves", experiments.learning_curves(Results.of(tasks, noise=0.1))),
         "<h2>Irrelevant features</h2>",
         _words(
-            f"The label is whether any of five features is on. From {mistakes.index[0]:,} to "
-            f"{mistakes.index[-1]:,} irrelevant "
-            f"features, Winnow's mistakes grow {growth['Winnow']:.1f} times and the Perceptron's "
-            f"{growth['Perceptron']:.1f} "
-            "times. Growth with the logarithm is a straight line on these axes."
+            f"The label is whether any of five features is on. From {mistakes.index[0]:,} to {mistakes.index[-1]:,} "
+            f"irrelevant features, Winnow's mistakes grow {growth['Winnow']:.1f} times and the Perceptron's "
+            f"{growth['Perceptron']:.1f} times. Growth with the logarithm is a straight line on these axes."
         ),
         _figure("Winnow and the Perceptron", _growth(mistakes[["Winnow", "Perceptron"]])),
         _figure("Winnow alone", _growth(mistakes[["Winnow"]])),

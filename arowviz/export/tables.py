@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from arowviz.frames.frame import Axis, Frame
+from arowviz.frames.frame import Axis, Frame, Layer, Table
 from arowviz.runs.report import table
 from arowviz.runs.run import Run
 from arowviz.saving import PathLike, replacing
@@ -109,16 +109,7 @@ def frame_table(frame: Frame) -> "pd.DataFrame":
     import pandas as pd
 
     if frame.table:
-        cells = frame.table.rows[0].cells if frame.table.rows else []
-        names = frame.table.headings[len(frame.table.headings) - len(cells) :] or ["value"]
-        columns: dict[str, Any] = {(frame.table.headings or ["name"])[0]: [row.label for row in frame.table.rows]}
-        return table(
-            columns
-            | {
-                name: [_as_number(row.cells[i]) for row in frame.table.rows]
-                for i, name in enumerate(names[: len(cells)])
-            }
-        )
+        return _cells(frame.table)
     if frame.x is None or frame.y is None:
         if frame.pictures:
             return table({picture.caption: picture.shares.ravel() for picture in frame.pictures})
@@ -127,37 +118,43 @@ def frame_table(frame: Frame) -> "pd.DataFrame":
     parts, (x_name, y_name) = [], (axis.label.removesuffix(" (log)") for axis in (frame.x, frame.y))
     x_name, y_name = (x_name or "x", y_name or "y") if x_name != y_name else (f"{x_name} x", f"{y_name} y")
     for name, layer in frame.layers.items():
-        data, key = (
-            layer.data,
-            next(
-                (key for key in frame.keys if (key.tone, key.shape) == (layer.tone, layer.style.get("line_dash"))), None
-            ),
-        )
+        data = layer.data
         if layer.kind == "image":
-            lines, places = np.indices(data["shares"].shape).reshape(2, -1)
-            x, y = (
-                (at + 0.5) / n * data[size][0] + data[side][0]
-                for at, n, size, side in zip(
-                    (places, lines), data["shares"].shape[::-1], ("dw", "dh"), "xy", strict=True
-                )
-            )
+            x, y = _pixel_centres(data)
             parts.append(table({"series": name, x_name: x, y_name: y, "shade": data["shares"].ravel()}))
         elif layer.kind == "segments":
             parts.append(table({"series": name, **data}))
         elif len(data["x"]):
-            heights = {
-                y_name + {"y": "", "y1": " low", "y2": " high"}[side]: _unlogged(data[side], frame.y)
-                for side in ("y", "y1", "y2")
-                if side in data
-            }
-            words = {"text": data["text"]} if "text" in data else {}
-            series = key.label if key and name.startswith(("curve", "line", "run", "boundary")) else name
-            parts.append(
-                table({"series": series, x_name: _unlogged(data["x"], frame.x), **heights, **words}).dropna(
-                    subset=[x_name]
-                )
-            )
+            columns = {"series": _series(frame, name, layer), x_name: _unlogged(data["x"], frame.x)}
+            for side, suffix in (("y", ""), ("y1", " low"), ("y2", " high")):
+                if side in data:
+                    columns[y_name + suffix] = _unlogged(data[side], frame.y)
+            if "text" in data:
+                columns["text"] = data["text"]
+            parts.append(table(columns).dropna(subset=[x_name]))
     return pd.concat(parts, ignore_index=True) if parts else table({"series": []})
+
+
+def _cells(shown: Table) -> "pd.DataFrame":
+    n_cells = len(shown.rows[0].cells) if shown.rows else 0
+    names = shown.headings[len(shown.headings) - n_cells :] or ["value"]
+    columns = {(shown.headings or ["name"])[0]: [row.label for row in shown.rows]}
+    columns |= {name: [_as_number(row.cells[i]) for row in shown.rows] for i, name in enumerate(names[:n_cells])}
+    return table(columns)
+
+
+def _pixel_centres(data: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+    height, width = data["shares"].shape
+    lines, places = np.indices((height, width)).reshape(2, -1)
+    return (places + 0.5) / width * data["dw"][0] + data["x"][0], (lines + 0.5) / height * data["dh"][0] + data["y"][0]
+
+
+def _series(frame: Frame, name: str, layer: Layer) -> str:
+    """A layer that is only numbered takes its name from the legend."""
+    if not name.startswith(("curve", "line", "run", "boundary")):
+        return name
+    look = (layer.tone, layer.style.get("line_dash"))
+    return next((key.label for key in frame.keys if (key.tone, key.shape) == look), name)
 
 
 def _unlogged(values: Any, axis: Axis) -> np.ndarray:

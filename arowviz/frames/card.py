@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arowviz.frames.frame import Axis, Frame, Table
+from arowviz.frames.frame import Axis, Bar, Frame, Table
 
 
 def card_words(frame: Frame) -> dict[str, Any]:
@@ -35,18 +35,15 @@ def _laid_out(table: Table) -> dict[str, Any]:
     def place(value: float) -> float:
         return round(100 * min(1, max(0, float(value - table.low) / (table.high - table.low))), 1)
 
-    rows = [
-        {name: getattr(row, name) for name in ("label", "mark", "cells", "tone", "pick", "chosen")}
-        | (
-            {"bar": [place(value) for value in (row.start, row.end, *(row.zone or (0, 0)))]}
-            if table.high > table.low
-            else {}
-        )
-        for row in table.rows
-    ]
+    def laid_out(row: Bar) -> dict[str, Any]:
+        words = {name: getattr(row, name) for name in ("label", "mark", "cells", "tone", "pick", "chosen")}
+        if table.high > table.low:
+            words["bar"] = [place(value) for value in (row.start, row.end, *(row.zone or (0, 0)))]
+        return words
+
     return {
         "headings": table.headings,
-        "rows": rows,
+        "rows": list(map(laid_out, table.rows)),
         "lead": table.lead,
         "foot": table.foot,
         "width": table.label_width,

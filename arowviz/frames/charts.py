@@ -48,10 +48,8 @@ def _shifted(frame: Frame, by: int) -> Frame:
         name: replace(layer, data=layer.data | {"x": [x + by for x in layer.data["x"]]})
         for name, layer in frame.layers.items()
     }
-    x, ring = (
-        frame.x._replace(low=frame.x.low + by, high=frame.x.high + by),
-        frame.ring and frame.ring._replace(x=frame.ring.x + by),
-    )
+    x = frame.x._replace(low=frame.x.low + by, high=frame.x.high + by)
+    ring = frame.ring and frame.ring._replace(x=frame.ring.x + by)
     return replace(frame, x=x, layers=layers, curtain=frame.curtain + by, ring=ring)
 
 

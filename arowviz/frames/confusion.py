@@ -66,10 +66,8 @@ def confusion(moment: Moment) -> Frame:
         Key("differ", f"{t - right:,}", "mistake", "band"),
         Key("this round", "", "ink", "ring"),
     ]
-    x, y = (
-        tally.axis("Prediction", False, 5 if max(map(len, tally.names)) > 4 else MOST_NAMES),
-        tally.axis("Label", True),
-    )
+    x = tally.axis("Prediction", False, 5 if max(map(len, tally.names)) > 4 else MOST_NAMES)
+    y = tally.axis("Label", True)
     return Frame(track.name, "So far. A tie may agree. Click a cell to visit it.", keys, x, y, layers, ring=now)
 
 

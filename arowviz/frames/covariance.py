@@ -3,9 +3,9 @@
 import numpy as np
 
 from arowviz.frames.curves import edges
-from arowviz.frames.ellipse import gaussian_track, mix_of, subject_of
+from arowviz.frames.ellipse import mix_of, subject_of
 from arowviz.frames.frame import Axis, Frame, Key, dots, image, log10, log_axis
-from arowviz.frames.margin import NO_COVARIANCE
+from arowviz.frames.margin import NO_COVARIANCE, gaussian_track
 from arowviz.frames.scene import Moment, Track
 from arowviz.learners.gaussian.forms import Full, Linear
 from arowviz.words import number

@@ -6,7 +6,7 @@ import numpy as np
 
 from arowviz.frames.boundary import scatter
 from arowviz.frames.frame import Axis, Frame, Key, area, dots, line, linear_axis
-from arowviz.frames.margin import NO_COVARIANCE
+from arowviz.frames.margin import NO_COVARIANCE, gaussian_track
 from arowviz.frames.plane import PRINCIPAL, Plane, default_pair, is_dense
 from arowviz.frames.scene import Moment, Track
 from arowviz.frames.selection import Slice
@@ -33,10 +33,6 @@ def subject_of(track: Track, chosen: Slice) -> str:
     if track.run.final.model_.task.vectors == 1:
         return track.name
     return f"{track.name} · {' against '.join(track.class_name(code, 8) for code in chosen.classes)}"
-
-
-def gaussian_track(moment: Moment) -> Track | None:
-    return moment.first(lambda track: track.has_covariance)
 
 
 def _plane(track: Track, chosen: Slice) -> Plane:

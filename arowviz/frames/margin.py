@@ -11,11 +11,16 @@ from arowviz.words import number
 NO_COVARIANCE = "No learner here keeps a covariance. Add AROW to see this."
 
 
-def _now(track: Track, field: str, t: int) -> tuple[list[int], np.ndarray, str]:
-    """The cursor's round and value, for a mark and for the legend."""
+def gaussian_track(moment: Moment) -> Track | None:
+    return moment.first(lambda track: track.has_covariance)
+
+
+def _now(track: Track, field: str, t: int) -> tuple[list[int], np.ndarray, list[Key]]:
+    """The cursor's round and value, for a ring, and the legend."""
     rounds = [t] if 1 <= t <= len(track.run) else []
     values = track.run.rounds[field][np.array(rounds, int) - 1]
-    return rounds, values, number(values[0]) if rounds else "–"
+    now = number(values[0]) if rounds else "–"
+    return rounds, values, [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)]
 
 
 def margin(moment: Moment) -> Frame:
@@ -34,22 +39,13 @@ def margin(moment: Moment) -> Frame:
         return {"wrong side": wrong_side, "zero": line(([left, right], [0, 0]), "muted", 1), **layers}, y
 
     layers, y = track.kept("margin", moment.window, build)
-    rounds, values, now = _now(track, "margin", moment.t)
-    keys = [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)]
-    return over_rounds(
-        moment,
-        y,
-        layers,
-        keys
-        if regression
-        else [*keys, Key("mistake", "", "mistake", "x" if len(layers["right"].data["x"]) else "band")],
-        subject=track.name,
-        ring=ring((rounds, values)),
-        title="Error" if regression else "",
-        hint="Prediction minus label, before the update."
-        if regression
-        else "The right class's lead. Zero or less is a mistake.",
-    )
+    rounds, values, keys = _now(track, "margin", moment.t)
+    if regression:
+        title, hint = "Error", "Prediction minus label, before the update."
+    else:
+        title, hint = "", "The right class's lead. Zero or less is a mistake."
+        keys.append(Key("mistake", "", "mistake", "x" if len(layers["right"].data["x"]) else "band"))
+    return over_rounds(moment, y, layers, keys, subject=track.name, ring=ring((rounds, values)), title=title, hint=hint)
 
 
 def reported(moment: Moment, place: int) -> Frame:
@@ -74,8 +70,7 @@ def trace_column(moment: Moment, name: str = "") -> Frame:
         return layers, linear_axis(name, values)
 
     layers, y = track.kept(f"column {title}", (name, moment.window), build)
-    rounds, values, now = _now(track, fields[name], moment.t)
-    keys = [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)]
+    rounds, values, keys = _now(track, fields[name], moment.t)
     hint = "As the learner reported it in each round."
     return over_rounds(
         moment,
@@ -90,7 +85,7 @@ def trace_column(moment: Moment, name: str = "") -> Frame:
 
 
 def confidence(moment: Moment) -> Frame:
-    track = moment.first(lambda track: track.has_covariance)
+    track = gaussian_track(moment)
     if track is None:
         return reported(moment, 0)
 
@@ -99,12 +94,12 @@ def confidence(moment: Moment) -> Frame:
         return layers, log_axis("Variance", values)
 
     layers, y = track.kept("confidence", moment.window, build)
-    rounds, values, now = _now(track, "variance", moment.t)
+    rounds, values, keys = _now(track, "variance", moment.t)
     return over_rounds(
         moment,
         y,
         layers,
-        [Key("this round", now, "ink", "ring"), Key("local mean", "", track.tone)],
+        keys,
         subject=track.name,
         ring=ring((rounds, log10(values))),
         hint="The score's variance on each row. Lower is surer.",

@@ -40,10 +40,8 @@ class Plane:
         self.is_projection = data.n_features > 2
         a, b = self.basis @ sample.T
         self.x, self.y = axes or (_padded(self.names[0], a), _padded(self.names[1], b))
-        self._a, self._b = (
-            np.linspace(self.x.low, self.x.high, GRID[0]),
-            np.linspace(self.y.low, self.y.high, GRID[1]),
-        )
+        self._a = np.linspace(self.x.low, self.x.high, GRID[0])
+        self._b = np.linspace(self.y.low, self.y.high, GRID[1])
         self.points = np.column_stack([np.ravel(side) for side in np.meshgrid(self._a, self._b)])
         self._reader = np.zeros((data.n_features, 2))
         self._reader[self.columns] = self.basis.T

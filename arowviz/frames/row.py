@@ -131,13 +131,10 @@ def shares(moment: Moment, title: str = "") -> Frame:
         foot=foot,
         label_width=label_width(track),
     )
-    hint = (
-        "Shares of the margin. Bars to the left argue against the label."
-        if weighted and not regression
-        else "The row's largest terms."
-        if weighted
-        else "The row's largest values."
-    )
+    if weighted and not regression:
+        hint = "Shares of the margin. Bars to the left argue against the label."
+    else:
+        hint = "The row's largest terms." if weighted else "The row's largest values."
     return Frame(track.name, hint, _keys(track, moment, found) if title else [], table=table, title=title)
 
 

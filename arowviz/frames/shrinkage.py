@@ -7,7 +7,7 @@ import numpy as np
 
 from arowviz.frames.curves import edges, over_rounds
 from arowviz.frames.frame import DASHES, Axis, Frame, Key, Layer, band, line, log10, log_axis
-from arowviz.frames.margin import NO_COVARIANCE, reported
+from arowviz.frames.margin import NO_COVARIANCE, gaussian_track, reported
 from arowviz.frames.scene import Moment, Track
 from arowviz.learners.gaussian.forms import Full
 from arowviz.learners.gaussian.kernel_form import Dual
@@ -47,7 +47,7 @@ def _probe_variances(track: Track) -> Callable[[int], np.ndarray]:
 
 
 def shrinkage(moment: Moment) -> Frame:
-    track = moment.first(lambda track: track.has_covariance)
+    track = gaussian_track(moment)
     if track is None:
         return reported(moment, 1)
     model, names = track.run.final.model_, None
@@ -96,7 +96,7 @@ def spectrum(model: Full) -> np.ndarray:
 
 
 def eigenvalues(moment: Moment) -> Frame:
-    track = moment.first(lambda track: track.has_covariance)
+    track = gaussian_track(moment)
     if track is None:
         return Frame(note=NO_COVARIANCE)
     model = track.run.final.model_

@@ -17,12 +17,8 @@ class Review:
     """Verdicts, the decisions made about them, and the one in hand."""
 
     def __init__(self, verdicts: Verdicts) -> None:
-        self.verdicts, self.ranked, self.corrections, self.place = (
-            verdicts,
-            verdicts.ranked,
-            Corrections(verdicts.data),
-            0,
-        )
+        self.verdicts, self.ranked = verdicts, verdicts.ranked
+        self.corrections, self.place = Corrections(verdicts.data), 0
 
     @property
     def row(self) -> int:

@@ -1,1 +1,1 @@
-"""Panel views of a playhead, one per file."""
+"""Frames on screen, and the playhead that they share."""

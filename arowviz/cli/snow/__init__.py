@@ -42,10 +42,7 @@ def _check(mode: str, options: Options) -> None:
     }
     seen: dict[Path, str] = {}
     for flag, name in files.items():
-        if (
-            name
-            and (other := seen.setdefault(Path(name).resolve(), flag)) != flag
-            and flag != "-T"
-            and name != "/dev/null"
-        ):
+        if not name or name == "/dev/null":
+            continue
+        if (other := seen.setdefault(Path(name).resolve(), flag)) != flag and flag != "-T":
             raise ValueError(f"{other} and {flag} name the same file, which would be overwritten")

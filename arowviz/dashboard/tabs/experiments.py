@@ -23,6 +23,7 @@ from arowviz.words import number
 
 FIRST_GRIDS = "arow:r=0.1|1|10|100|1000 pa:C=0.001|0.01|0.1|1"
 MAX_RUNS, MAX_ROUNDS = 20_000, 2_000_000_000
+MAX_LEARNERS, MAX_LEVELS = 6, 10
 REDRAW_EVERY = 0.7  # seconds
 SETS: dict[str, Callable[[Dataset], Any]] = {
     "the data on screen": lambda data: data,
@@ -37,6 +38,18 @@ IDLE = {
     "Mean ranks": "Who wins at each level of noise.",
 }
 REPEATS = {f"{n} {kind}": {kind: n} for kind, sizes in (("seeds", (3, 5, 10, 20)), ("folds", (5, 10))) for n in sizes}
+
+
+def _bounded_sweep(grids: list[str], sets: Any, levels: list[str], repeats: dict[str, int]) -> Sweep:
+    if len(grids) > MAX_LEARNERS or len(levels) > MAX_LEVELS:
+        raise ValueError(f"the dashboard sweeps up to {MAX_LEARNERS} learners and {MAX_LEVELS} levels of noise")
+    sweep = Sweep(grids, sets, [parse_setting(FeedSettings.param.noise, level) for level in levels], **repeats)
+    rows = sum(len(sweep.data[trial.data]) for trial in sweep.trials)
+    if len(sweep) > MAX_RUNS or rows * sum(one.learner.passes for one in sweep.entrants) > MAX_ROUNDS:
+        raise ValueError(
+            f"that is over the dashboard's limit of {MAX_RUNS:,} runs or {MAX_ROUNDS:,} rounds; use arowviz sweep"
+        )
+    return sweep
 
 
 class ExperimentsTab(Tab):
@@ -90,40 +103,21 @@ class ExperimentsTab(Tab):
     def _start(self) -> None:
         if not self.recorder.runs:
             return
-        feed, sets, repeats = (
-            self.recorder.shown.feed,
-            SETS[self._sets.widget.value],
-            REPEATS[self._repeats.widget.value],
-        )
-        grids, levels, data = (
-            self._grids.widget.value.split(),
-            re.split(r"[\s,]+", self._noise.widget.value.strip()),
-            self.recorder.meal().chosen,
-        )
+        feed, data = self.recorder.shown.feed, self.recorder.meal().chosen
+        sets, repeats = SETS[self._sets.widget.value], REPEATS[self._repeats.widget.value]
+        grids, levels = self._grids.widget.value.split(), re.split(r"[\s,]+", self._noise.widget.value.strip())
+        asked = (feed, sets, grids, levels, repeats)
         if feed.synthetic and data.clean_codes is not None:  # test labels must be clean
             data = data.with_codes(data.clean_codes)
             data.clean_codes = None
 
         def job(progress: Any) -> None:
-            if len(grids) > 6 or len(levels) > 10:
-                raise ValueError("the dashboard sweeps up to 6 learners and 10 levels of noise")
-            sweep = Sweep(
-                grids, sets(data), [parse_setting(FeedSettings.param.noise, level) for level in levels], **repeats
-            )  # type: ignore[arg-type]
-            rounds = sum(len(sweep.data[trial.data]) for trial in sweep.trials) * sum(
-                one.learner.passes for one in sweep.entrants
-            )
-            if len(sweep) > MAX_RUNS or rounds > MAX_ROUNDS:
-                raise ValueError(
-                    f"that is over the dashboard's limit of {MAX_RUNS:,} runs or {MAX_ROUNDS:,} "
-                    f"rounds; use arowviz sweep"
-                )
+            sweep = _bounded_sweep(grids, sets(data), levels, repeats)
             if self._sweep is not None and self._asked == asked:  # go on from where it was cancelled
                 sweep.results = self._sweep.results
             self._sweep, self._asked = sweep, asked
             sweep.run(progress=progress)
 
-        asked = (feed, sets, grids, levels, repeats)
         self.recorder.work("Sweeping", job, lambda _: self._redraw(), self._fill_in)
 
     def _fill_in(self) -> None:

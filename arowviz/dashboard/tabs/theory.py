@@ -8,7 +8,8 @@ import param
 from arowviz.dashboard import controls
 from arowviz.dashboard.tabs.tab import Tab
 from arowviz.frames.bound import bounded_track
-from arowviz.frames.ellipse import gaussian_track, plane_of
+from arowviz.frames.ellipse import plane_of
+from arowviz.frames.margin import gaussian_track
 from arowviz.frames.plane import PRINCIPAL, default_pair
 from arowviz.frames.scene import Track
 from arowviz.frames.selection import Comparator, Slice
@@ -56,7 +57,7 @@ class ConfidenceTab(Tab):
         classes = tuple(control.widget.value for control in self._classes)
         if unseen and len(vocabulary) >= 2:
             self.recorder.refuse(f"there is no feature called {unseen[0]!r}")
-        elif (names[0] == names[1] and len(vocabulary) >= 2) or classes[0] == classes[1] is not None:
+        elif (names[0] == names[1] and len(vocabulary) >= 2) or (None not in classes and classes[0] == classes[1]):
             self.recorder.refuse("choose two that differ")
         else:
             axes = PRINCIPAL if self._plane.widget.value == PRINCIPAL else tuple(columns.tolist())

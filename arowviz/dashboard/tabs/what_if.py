@@ -17,7 +17,7 @@ from arowviz.frames.scene import MAX_RUNS, Track
 from arowviz.learners.catalogue import settings_of
 from arowviz.runs.explain import rival_of
 
-EDITS = ("move a point", "relabel a point", "remove a point")
+EDITS = MOVE, RELABEL, REMOVE = ("move a point", "relabel a point", "remove a point")
 MOST_ADDED_CLASSES = 8
 
 
@@ -50,12 +50,7 @@ class WhatIfTab(Tab):
             controls.action("Drop row", lambda: self._fork("drop", "")),
             self._setting.widget,
             self._value.widget,
-            controls.action(
-                "Fork",
-                lambda: self._fork(
-                    self._setting.widget.value, self._value.widget.value_input or self._value.widget.value
-                ),
-            ),
+            controls.action("Fork", self._fork_setting),
             self._tool.widget,
             controls.action("Blank canvas", self._blank),
         ]
@@ -74,9 +69,8 @@ class WhatIfTab(Tab):
 
     def _show_tools(self) -> None:
         classes = self._points.classes[:MOST_ADDED_CLASSES] if self._points else []
-        options: dict[str, Any] = {f"add class {label}": place for place, label in enumerate(classes)} | {
-            edit: edit for edit in EDITS
-        }
+        options: dict[str, Any] = {f"add class {label}": place for place, label in enumerate(classes)}
+        options |= {edit: edit for edit in EDITS}
         chosen = self._tool.widget.value
         self._tool.show(
             chosen if chosen in options.values() and classes else next(iter(options.values())),
@@ -89,6 +83,9 @@ class WhatIfTab(Tab):
         if moment := self.playhead.moment:
             track, t = moment.focus, max(moment.focus.clamp(moment.t), 1)
             self._fork("label", str(track.run.final.classes_[rival_of(track.run, t, track.before(t))[1]]))
+
+    def _fork_setting(self) -> None:
+        self._fork(self._setting.widget.value, self._value.widget.value_input or self._value.widget.value)
 
     def _fork(self, change: str, text: str) -> None:
         if not self.recorder.runs:
@@ -125,13 +122,12 @@ class WhatIfTab(Tab):
             # While a recording is under way the cursor lags, and quick clicks must still come in order.
             t = len(points.labels) if self.playhead.round >= self.playhead.total else t
             self._place(points.added(t, x, y, points.classes[tool]), t + 1)
-        elif near is not None and tool == EDITS[0]:
+        elif near is not None and tool == MOVE:
             self._hold(near)
+        elif near is not None and tool == RELABEL:
+            self._place(points.relabelled(near), t)
         elif near is not None:
-            self._place(
-                points.relabelled(near) if tool == EDITS[1] else points.removed(near),
-                t - (tool == EDITS[2] and near < t),
-            )
+            self._place(points.removed(near), t - (near < t))
 
     def _place(self, points: Points, t: int) -> None:
         self._points, self._held = points, None
