@@ -16,6 +16,7 @@ from arowviz.data.dataset import Dataset
 from arowviz.errors import Progress
 from arowviz.learners.base import Learner
 from arowviz.learners.catalogue import make_grid
+from arowviz.learners.gaussian.own_rule import Rule
 from arowviz.learners.outside import as_learner
 from arowviz.runs.report import table
 from arowviz.runs.run import Run, record
@@ -179,7 +180,7 @@ class _Journal:
     def __init__(self, plan: Sweep, path: PathLike) -> None:
         self._path, self._plan = Path(path).expanduser(), plan
         self._prints = {name: _fingerprint(data) for name, data in plan.data.items()}
-        self._learners = [repr(entrant.learner) for entrant in plan.entrants]
+        self._learners = [_signature(entrant.learner) for entrant in plan.entrants]
         text = self._path.read_text(encoding="utf-8", errors="replace") if self._path.exists() else ""
         if not '{"cell": '.startswith(text[:9]):
             raise ValueError(f"{path} is not a sweep's journal; name another file to resume from")
@@ -202,6 +203,14 @@ class _Journal:
         with self._path.open("a", encoding="utf-8") as file:
             file.write(self._lead + "".join(lines))
         self._lead = ""
+
+
+def _signature(learner: Learner) -> str:
+    """A user's rule may have been edited since its results were written."""
+    if not isinstance(learner, Rule):
+        return repr(learner)
+    code = type(learner).step.__code__
+    return repr((learner, learner.rule()[1:], code.co_code, code.co_consts, code.co_names))
 
 
 def _fingerprint(data: Dataset) -> str:

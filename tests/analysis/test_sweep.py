@@ -87,6 +87,17 @@ def test_resume_and_a_failing_cell(tmp_path, monkeypatch):
         plan().run(resume=other)
 
 
+def test_an_edited_rule_is_not_resumed(tmp_path):
+    class Mine(av.Rule):
+        def step(self, margin, variance):
+            return (1.0, 0.0) if margin <= 0 else (0.0, 0.0)
+
+    first = av.sweep([Mine()], DATA[0], seeds=1, resume=tmp_path / "journal")
+    Mine.step = lambda self, margin, variance: (0.0, 0.0)
+    again = av.sweep([Mine()], DATA[0], seeds=1, resume=tmp_path / "journal")
+    assert again.equals(av.sweep([Mine()], DATA[0], seeds=1)) and not again.equals(first)
+
+
 def as_libsvm(X, y):
     return "".join(
         f"{label} {' '.join(f'{j}:{v!r}' for j, v in enumerate(row) if v)}\n"

@@ -64,3 +64,8 @@ def test_limits(write, monkeypatch):
         av.load(write("long.svm", b"1" + b" " * (6 << 20)))
     with pytest.raises(av.DataError, match="limit is 100,000 classes"):
         av.load(write("many.csv", "x,label\n" + "".join(f"0.5,c{i}\n" for i in range(100_001))))
+
+
+def test_a_byte_order_mark_does_not_count_as_expansion(write, monkeypatch):
+    monkeypatch.setattr(source, "SMALL_BYTES", 100)
+    assert len(av.load(write("marked.svm", "\ufeff" + "1 1:1\n0 2:1\n" * 200))) == 400

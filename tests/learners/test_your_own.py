@@ -144,3 +144,14 @@ def test_a_rule_may_name_its_settings_as_the_kernel_form_does():
             return self.gamma, 0.0
 
     assert Fixed().adjustable() == ["gamma"] and Fixed(gamma=2).rule().step(0.0, 1.0) == (2.0, 0.0)
+
+
+def test_a_rule_that_cannot_be_compiled_says_so_on_every_row():
+    class Wordy(av.Rule):
+        def step(self, margin, variance):
+            return open("nowhere")
+
+    learner = Wordy()
+    for _ in range(2):
+        with pytest.raises(ValueError, match="cannot be compiled"):
+            learner.learn_one({"a": 1}, "yes")

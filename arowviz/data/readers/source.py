@@ -100,7 +100,7 @@ def line_blocks(path: Path, progress: Progress | None = None) -> Iterator[bytes]
     """The text of `path`, with ASCII as single bytes. Every block ends in a line feed."""
     with _opened(path, MAX_STREAMED_BYTES, progress) as source:
         if not source.stream.peek(4)[:4].isascii():  # parsers read ASCII, which needs no decoding
-            source.stream = io.BytesIO(whole_text(path).encode())
+            source.stream, source.size = io.BytesIO(whole_text(path, progress).encode()), 0  # within limits already
         while block := source.read(whole_lines=True):
             yield block if block.endswith(b"\n") else block + b"\n"
 

@@ -1,9 +1,10 @@
 """A user's scalar rule, compiled into every covariance form."""
 
+import contextlib
 import functools
 import itertools
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from param.parameterized import ParameterizedMetaclass
 from arowviz.learners.base import finite
 from arowviz.learners.gaussian.forms import Batch
 from arowviz.learners.gaussian.learner import RuleClassifier, SecondOrder
+from arowviz.learners.one_row import OneRow
 
 _SERIALS = itertools.count()
 
@@ -52,8 +54,17 @@ class Rule(SecondOrder, RuleClassifier, metaclass=_NumbersAreSettings):
         return _rule_type(type(self).step, names)(*(float(getattr(self, name)) for name in names))
 
     def _learn(self, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
-        try:
+        with self._compiling():
             return super()._learn(batch, rows, trace)
+
+    def _bind(self, one: OneRow) -> Any:
+        with self._compiling():
+            return super()._bind(one)
+
+    @contextlib.contextmanager
+    def _compiling(self) -> Iterator[None]:
+        try:
+            yield
         except NumbaError as error:
             lines = [line.strip(" >") for line in str(error).splitlines() if line.strip()]
             cause = next(
