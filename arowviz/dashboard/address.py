@@ -14,6 +14,7 @@ from arowviz.dashboard.recipe import SAMPLE, Feed, Files, Fork, Recipe
 from arowviz.data.samples import SAMPLES
 from arowviz.data.synthetic import STREAMS
 from arowviz.frames.scene import MAX_RUNS
+from arowviz.learners.base import finite
 from arowviz.learners.catalogue import describe_settings, make_learner, parse_setting, settings_of
 from arowviz.views.playhead import FASTEST
 from arowviz.words import shorten
@@ -167,7 +168,8 @@ def read_fork(recipe: Recipe, t: int, change: str, text: str) -> Fork:
     if change == "drop":
         return Fork(t, change, True)
     if change == "label":
-        return Fork(t, change, float(text) if recipe.learner.regression else text)
+        numeric = recipe.learner.regression
+        return Fork(t, change, parse_setting(finite(0.0, "", label="label"), text) if numeric else text)
     if change not in settings:
         raise ValueError(f"{recipe.learner.title} has no setting {shorten(change)!r}")
     return Fork(t, change, parse_setting(settings[change], text))

@@ -17,7 +17,7 @@ from arowviz.runs.run import Run
 from arowviz.saving import PathLike, replacing
 
 FORMATS = ("svg", "pdf", "png", "csv")
-COLUMN_INCHES, MAX_INCHES = 3.4, 50
+COLUMN_INCHES, MAX_INCHES = 3.4, 200  # the widest page that PDF allows
 _MARKERS = {
     "circle": "o",
     "triangle": "^",

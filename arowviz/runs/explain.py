@@ -71,7 +71,7 @@ def explain(run: Tape, t: int, before: Any, after: Any) -> Explanation:
         else:
             steps["predict"] = [f"It predicts {said}, with an activation of {number(scores[entry['prediction']])}."]
             margin = f"m = {number(entry['margin'])}"
-            if np.isclose(scores[own] - scores[rival], entry["margin"]):
+            if np.isclose(float(scores[own]) - float(scores[rival]), entry["margin"]):
                 margin = f"m = {number(scores[own])} − {_factor(scores[rival])} = {number(entry['margin'])}"
                 margin += f", against {names[rival]}"
         steps["reveal"] = [f"The label is {truth}: {'a mistake' if entry['mistake'] else 'right'}.", margin]

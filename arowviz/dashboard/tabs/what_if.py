@@ -94,8 +94,10 @@ class WhatIfTab(Tab):
         try:
             if self.playhead.round == 0:
                 raise ValueError("go to the round at which to fork first")
-            if len(recipes) >= MAX_RUNS or sum(len(r.forks) for r in recipes) + len(recipe.forks) >= MOST_FORKS:
+            if len(recipes) >= MAX_RUNS:
                 raise ValueError(f"the dashboard shows at most {MAX_RUNS} runs; remove one first")
+            if sum(len(r.forks) for r in recipes) + len(recipe.forks) >= MOST_FORKS:
+                raise ValueError(f"the runs may hold up to {MOST_FORKS} forks between them; remove one first")
             fork = read_fork(recipe, self.playhead.round, change, text)
         except ValueError as error:
             self.recorder.refuse(str(error))

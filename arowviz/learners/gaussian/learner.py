@@ -145,12 +145,13 @@ class SecondOrder(RuleLearner):
         form = self.covariance
         if form == "auto":
             size = (data.n_features + self.fit_intercept) * vectors_for(len(classes))
+            weights = f"there are {size:,} weights" if whole else f"the first rows make {size:,} weights"
             if data.source == "dicts" or not data.n_features:
                 form, reason = "diagonal", "the rows may bring new features without limit"
             elif size <= AUTO_FULL_WEIGHTS:
-                form, reason = "full", f"there are {size:,} weights, no more than {AUTO_FULL_WEIGHTS}"
+                form, reason = "full", f"{weights}, no more than {AUTO_FULL_WEIGHTS}"
             else:
-                form, reason = "diagonal", f"there are {size:,} weights, more than {AUTO_FULL_WEIGHTS}"
+                form, reason = "diagonal", f"{weights}, more than {AUTO_FULL_WEIGHTS}"
             notes.append(f"Covariance is {form}: {reason}.")
         return self._model(form, data.n_features, len(classes))
 
