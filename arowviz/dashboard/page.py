@@ -22,7 +22,7 @@ from arowviz.dashboard.lessons import LESSONS
 from arowviz.dashboard.memory import release_memory_soon, share_one_heap
 from arowviz.dashboard.recipe import FIRST_FEED, Recipe, default_learners
 from arowviz.dashboard.recorder import Recorder
-from arowviz.dashboard.server import serve
+from arowviz.dashboard.server import send_without_delay, serve
 from arowviz.dashboard.tabs import TABS, Tab
 from arowviz.errors import Unclear
 from arowviz.frames.charts import prepared
@@ -74,6 +74,7 @@ class Dashboard(Displayed, pn.viewable.Viewer):
         super().__init__()
         if served := bool(pn.state.curdoc and pn.state.curdoc.session_context):
             share_one_heap()
+            send_without_delay()
         self._folders, self._lesson = allowed_folders(folders), ""
         self.playhead, self.tabs = Playhead(), dict[str, Tab]()
         if runs:

@@ -1,11 +1,13 @@
 """A server that only this machine can reach."""
 
+import functools
 import logging
 import socket
 from collections.abc import Callable
 from typing import Any
 
 import panel as pn
+from bokeh.server.views.ws import WSHandler
 from tornado.websocket import WebSocketClosedError
 
 ADDRESS = "127.0.0.1"
@@ -20,6 +22,19 @@ def free_port(wanted: int = 0) -> int:
 def _worth_logging(record: logging.LogRecord) -> bool:
     """Closing a page during playback is no error."""
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+@functools.cache
+def send_without_delay() -> None:
+    """Bokeh writes a message in parts, and TCP would now and then hold the last one back for 40 ms."""
+    opened = WSHandler.open
+
+    @functools.wraps(opened)
+    def open_(handler: Any, *arguments: Any, **named: Any) -> Any:
+        handler.set_nodelay(True)
+        return opened(handler, *arguments, **named)
+
+    WSHandler.open = open_  # type: ignore[method-assign,assignment]
 
 
 def serve(
