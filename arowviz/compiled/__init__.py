@@ -10,13 +10,18 @@ import numba
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], nogil: bool = True) -> Any:
     """Compile a loop that Python calls."""
-    compiled = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function)
+    compiled = numba.njit(cache=True, nogil=nogil, no_cfunc_wrapper=True, error_model="numpy")(function)
     if hasattr(compiled, "_cache"):  # absent under NUMBA_DISABLE_JIT
         # Numba watches only the kernel's own file, so it would keep stale code when a helper changes.
         compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
     return compiled
+
+
+def brief(function: Callable[..., Any]) -> Any:
+    """A kernel for one row. It keeps the GIL, since giving that up and taking it back would be much of its time."""
+    return kernel(function, nogil=False)
 
 
 @functools.cache

@@ -5,6 +5,7 @@ import math
 import struct
 from array import array
 from collections.abc import Mapping
+from itertools import count
 from threading import get_ident
 from typing import Any
 
@@ -16,7 +17,7 @@ from arowviz.data.vocabulary import Vocabulary
 from arowviz.learners.base import Learner
 from arowviz.learners.kernels.names import EMPTY, SLOT, UNUSABLE, index, unpack
 
-_PLAIN = (str, int, float, np.generic)
+_PLAIN = (str, int, float, np.number, np.bool_)
 
 
 @functools.lru_cache(1024)
@@ -28,6 +29,7 @@ class OneRow:
     """One thread's buffers, filled again for each row. A row that was just predicted is not looked up twice."""
 
     prepared: Any = None  # what the learner has made of `rows` and of its settings
+    codes: dict[Any, int]  # of the learner's classes
     _names: list[Any]
     _values: list[Any] | None
 
@@ -109,8 +111,10 @@ class RowByRow(Learner):
     _one_row: OneRow | None = None
 
     def learn_one(self, x: Mapping[Any, float], y: Any) -> None:
-        one, target = self._buffers(), self._target(y)
-        if one is None or target is None or (unknown := one.load(x)) == UNUSABLE:
+        if (one := self._buffers()) is None or not isinstance(y, _PLAIN):
+            return super().learn_one(x, y)
+        target = (y if isinstance(y, float) and math.isfinite(y) else None) if self.regression else one.codes.get(y)
+        if target is None or (unknown := one.load(x)) == UNUSABLE:
             return super().learn_one(x, y)
         if unknown:
             if (unseen := one.unseen()) is None:
@@ -126,9 +130,10 @@ class RowByRow(Learner):
         return self._predict_row(one)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        """Whatever is set, be it a setting, the classes or new buffers, the buffers take it up."""
         super().__setattr__(name, value)
         if one := self._one_row:
-            one.prepared = None
+            one.prepared, one.codes = None, dict(zip(self.classes_.tolist(), count()))
 
     def _learn_row(self, one: OneRow, target: float) -> None:
         """`target` is a class code, or the number to predict."""
@@ -146,12 +151,3 @@ class RowByRow(Learner):
         if one.indexed < one.vocabulary.size:
             one.catch_up()
         return one
-
-    def _target(self, y: Any) -> float | None:
-        """None leaves a new or doubtful label to the general path."""
-        if self.regression:
-            return y if isinstance(y, float) and math.isfinite(y) else None
-        try:
-            return self.classes_.tolist().index(y) if isinstance(y, _PLAIN) else None
-        except (AttributeError, ValueError):
-            return None

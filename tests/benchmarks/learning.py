@@ -101,7 +101,7 @@ def one_at_a_time():
 
     job = f"`predict_one` + `learn_one`, 20,000 dicts of {X.nnz / len(y):.0f} features"
     yield race(
-        job, lambda: play(arowviz.AROW()), "river LogisticRegression", lambda: play(LogisticRegression()), 2, repeats=3
+        job, lambda: play(arowviz.AROW()), "river LogisticRegression", lambda: play(LogisticRegression()), 2, repeats=9
     )
 
 

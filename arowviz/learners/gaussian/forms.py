@@ -212,8 +212,8 @@ class Diagonal(Linear):
 
     def _widen(self, n_features: int) -> None:
         if n_features >= min(self._ready, len(self._weights)):  # some slots to spare, as streams widen row by row
-            self._weights = with_room(self._weights, n_features + 1)
-            self._ready, self.layout = n_features + 1025, self.layout + 1
+            self.layout += n_features >= len(self._weights)
+            self._weights, self._ready = with_room(self._weights, n_features + 1), n_features + 1025
             self._weights[self.n_features + 1 : self._ready, self.task.vectors :] = 1
 
     def _negate(self) -> None:

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from arowviz.compiled import helper, kernel
+from arowviz.compiled import brief, helper
 from arowviz.compiled.lanes import prefetch
 from arowviz.data.rows import Rows
 
@@ -48,7 +48,7 @@ def _probe(slots: np.ndarray, known: np.ndarray, code: np.uint64, names: np.ndar
     return place
 
 
-@kernel
+@brief
 def index(slots: np.ndarray, known: np.ndarray, start: int, first: int, stop: int) -> None:
     """Enter the names of columns `first` to `stop`, which lie in `known` from `start` on."""
     at = np.uint64(start)
@@ -58,7 +58,7 @@ def index(slots: np.ndarray, known: np.ndarray, start: int, first: int, stop: in
         slot.code, slot.column, slot.start, at = code, column, at, following
 
 
-@kernel
+@brief
 def unpack(
     packed_names: bytes,
     packed_values: bytes,

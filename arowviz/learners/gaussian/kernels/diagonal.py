@@ -6,7 +6,7 @@ Slot 0 is the intercept.
 
 import numpy as np
 
-from arowviz.compiled import helper, kernel, routine
+from arowviz.compiled import brief, helper, kernel, routine
 from arowviz.compiled.lanes import LINE, add_rows, prefetch
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels.rounds import Task, contest, decide, orient
@@ -186,7 +186,7 @@ def score(weights: np.ndarray, task: Task, rows: Rows, order: np.ndarray) -> np.
     return scores
 
 
-@kernel
+@brief
 def best(weights: np.ndarray, task: Task, rows: Rows, order: np.ndarray) -> tuple[int, float]:
     """Two numbers return to Python sooner than an array does."""
     scores = np.empty(task.vectors)
