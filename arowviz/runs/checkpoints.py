@@ -10,6 +10,7 @@ BUDGET_BYTES = 256 << 20
 LEAST_COST = 2e6  # about a millisecond of learning
 COST_PER_BYTE = 2  # keeps copying to a small share of recording
 PLENTY, BRISK_COST = 32, 4e6  # more checkpoints than this are worth having only while replay is slower than that
+SPARING = 2.5  # and copies that are this much cheaper than need be are not worth sparing
 _CHANGING = threading.Lock()  # replays on several threads may add checkpoints
 
 
@@ -27,7 +28,8 @@ class Checkpoints:
     def spacing(self, model: Model) -> int:
         """The rounds from one checkpoint to the next."""
         round_cost = model.round_cost(self._row_length)
-        cost = max(LEAST_COST, COST_PER_BYTE * model.nbytes, min(self._total * round_cost / PLENTY, BRISK_COST))
+        thrifty = min(self._total * round_cost / PLENTY, BRISK_COST, SPARING * COST_PER_BYTE * model.nbytes)
+        cost = max(LEAST_COST, COST_PER_BYTE * model.nbytes, thrifty)
         return self._thinning * max(64, int(cost / round_cost))
 
     def offer(self, t: int, model: Model) -> None:
