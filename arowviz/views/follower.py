@@ -47,10 +47,10 @@ class Follower:
 
     def _keep_up(self) -> None:
         try:
-            while self._behind():
+            while (runs := self._runs) and self._behind():  # closing takes the runs away at any moment
                 self._changed.clear()
                 began = time.monotonic()
-                self._deliver(self._runs)
+                self._deliver(runs)
                 self._changed.wait(max(LEAST_REST, REST_PER_WORK * (time.monotonic() - began)))
         finally:
             self._busy.release()
