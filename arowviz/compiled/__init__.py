@@ -8,11 +8,13 @@ from typing import Any
 import numba
 
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+INLINED = {**_INNER, "forceinline": True}
 
 
-def kernel(function: Callable[..., Any], nogil: bool = True) -> Any:
+def kernel(function: Callable[..., Any], **options: bool) -> Any:
     """Compile a loop that Python calls."""
-    compiled = numba.njit(cache=True, nogil=nogil, no_cfunc_wrapper=True, error_model="numpy")(function)
+    usual = {"cache": True, "nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    compiled = numba.njit(**usual | options)(function)
     if hasattr(compiled, "_cache"):  # absent under NUMBA_DISABLE_JIT
         # Numba watches only the kernel's own file, so it would keep stale code when a helper changes.
         compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
@@ -22,6 +24,11 @@ def kernel(function: Callable[..., Any], nogil: bool = True) -> Any:
 def brief(function: Callable[..., Any]) -> Any:
     """A kernel for one row. It keeps the GIL, since giving that up and taking it back would be much of its time."""
     return kernel(function, nogil=False)
+
+
+def frugal(function: Callable[..., Any]) -> Any:
+    """A kernel that may not allocate. Numba could otherwise count references to each of its arrays in every round."""
+    return kernel(function, _nrt=False)
 
 
 @functools.cache
@@ -45,7 +52,7 @@ def helper(function: Callable[..., Any]) -> Any:
     It may not allocate. In return the arrays it is passed are not reference-counted, which
     would otherwise cost more than a short row's arithmetic.
     """
-    return numba.njit(forceinline=True, **_INNER)(function)
+    return numba.njit(**INLINED)(function)
 
 
 def routine(function: Callable[..., Any]) -> Any:

@@ -1,167 +1,167 @@
-"""32 float64 numbers held in vector registers, for sums that LLVM's own vectoriser would keep in memory.
+"""Numbers held in vector registers, for arithmetic that LLVM's own vectoriser would keep in memory or do singly.
 
-Arrays must be contiguous, and are indexed as if flat. Nothing here checks bounds.
+Lanes are four lines of eight float64 numbers, or a pair. They take +, -, * and /, with one another or with a number,
+and round as the plain loop would. Arrays must be contiguous, and are indexed as if flat. Nothing here checks bounds.
 """
 
+import functools
+import operator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_jitable, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from arowviz.compiled import helper, routine
+from arowviz.compiled.memory import LINE, address, call
 
-LANES = 32
-LINE = 8  # numbers in a cache line
-AHEAD = np.uint64(64)  # entries between asking for a row of a table and using it
-_WORD, _INDEX, _BYTES = ir.IntType(32), ir.IntType(64), ir.IntType(8).as_pointer()
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+LINES = 4
+LANES = LINES * LINE
+EVERY = (1 << LANES) - 1  # a bit for each lane
+_WORD, _INDEX = ir.IntType(32), ir.IntType(64)
+_LINE = ir.VectorType(ir.DoubleType(), LINE)
 
 
 class _Lanes(types.Type):
-    pass
+    def __init__(self, lines: int, width: int) -> None:
+        self.line = ir.VectorType(ir.DoubleType(), width)
+        self.whole = ir.ArrayType(self.line, lines)
+        super().__init__(f"lanes{lines}x{width}")
 
 
-_LANES = _Lanes("lanes")
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_LANES, _PAIR = _Lanes(LINES, LINE), _Lanes(1, 2)
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.whole))
 
 
-def _address(context: Any, builder: Any, kind: Any, arguments: Any, pointer: Any = _VECTOR.as_pointer()) -> Any:  # noqa: B008
-    array, index, *_ = arguments
-    return builder.bitcast(builder.gep(context.make_array(kind)(context, builder, array).data, [index]), pointer)
+def _repeated(builder: Any, value: Any, width: int) -> Any:
+    one = builder.insert_element(ir.VectorType(value.type, width)(None), value, _WORD(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(_WORD, width)(None))
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    shape = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), arguments)
+def _by_line(builder: Any, kind: _Lanes, work: Callable[..., Any], operands: Iterable[Any]) -> Any:
+    """`work` on each line of the operands. A number stands for itself in every lane."""
+
+    def line(value: Any, j: int) -> Any:
+        whole = value.type == kind.whole
+        return builder.extract_value(value, j) if whole else _repeated(builder, value, kind.line.count)
+
+    return cgutils.pack_array(builder, [work(*(line(value, j) for value in operands)) for j in range(kind.whole.count)])
 
 
-def _in_every_lane(builder: Any, value: Any) -> Any:
-    one = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _WORD(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(_WORD, LANES)(None))
+def _define(function: Any, instruction: Callable[..., Any]) -> None:
+    @type_callable(function)
+    def result(context: Any) -> Any:
+        return lambda left, right: next((kind for kind in (left, right) if isinstance(kind, _Lanes)), None)
+
+    @lower_builtin(function, _Lanes, _Lanes)
+    @lower_builtin(function, _Lanes, types.Float)
+    @lower_builtin(function, types.Float, _Lanes)
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _by_line(builder, signature.return_type, functools.partial(instruction, builder), arguments)
 
 
-def _first(builder: Any, count: Any) -> Any:
-    return builder.icmp_signed("<", ir.VectorType(_INDEX, LANES)(list(range(LANES))), _in_every_lane(builder, count))
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
 
 
 @intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start fetching an item. An index out of range is harmless."""
+def at_least(typing_context: Any, value: Any, floor: Any) -> Any:
+    """`max(floor, value)`, of a number or of each lane."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, array, arguments, _BYTES)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _WORD(0), _WORD(3), _WORD(1))
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def greater(number: Any, least: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(">", number, least), number, least)
 
-    return types.void(array, types.int64), emit
+        return _by_line(builder, value, greater, arguments) if isinstance(value, _Lanes) else greater(*arguments)
+
+    return value(value, types.float64), emit
+
+
+@intrinsic
+def fused(typing_context: Any, total: Any, terms: Any, factor: Any) -> Any:
+    """total + terms · factor in one instruction, where the processor has one."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        instruction = functools.partial(call, builder, f"llvm.fmuladd.v{LINE}f64", _LINE)
+        return _by_line(builder, _LANES, instruction, (*arguments[1:], arguments[0]))
+
+    return _LANES(_LANES, _LANES, types.float64), emit
 
 
 @intrinsic
 def zeros(typing_context: Any) -> Any:
-    return _LANES(), lambda *_: _VECTOR(None)
+    return _LANES(), lambda *_: _LANES.whole(None)
 
 
 @intrinsic
-def load(typing_context: Any, array: Any, index: Any) -> Any:
+def pair(typing_context: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, arguments), align=8)
+        line = builder.insert_element(_repeated(builder, arguments[0], 2), arguments[1], _WORD(1))
+        return cgutils.pack_array(builder, [line])
 
-    return _LANES(array, types.int64), emit
-
-
-@intrinsic
-def store(typing_context: Any, array: Any, index: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, array, arguments), align=8)
-
-    return types.void(array, types.int64, _LANES), emit
+    return _PAIR(types.float64, types.float64), emit
 
 
 @intrinsic
-def load_some(typing_context: Any, array: Any, index: Any, count: Any) -> Any:
-    """Reads at most `count` items. The other lanes are zero."""
+def parted(typing_context: Any, both: Any) -> Any:
+    """A pair's two numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, mask = _address(context, builder, array, arguments), _first(builder, arguments[2])
-        return _call(builder, f"llvm.masked.load.v{LANES}f64.p0", _VECTOR, address, _WORD(8), mask, _VECTOR(None))
+        line = builder.extract_value(arguments[0], 0)
+        return cgutils.pack_array(builder, [builder.extract_element(line, _WORD(lane)) for lane in range(2)])
+
+    return types.UniTuple(types.float64, 2)(_PAIR), emit
+
+
+def _each_line(context: Any, builder: Any, kind: Any, arguments: Any) -> Iterator[tuple[Any, Any]]:
+    """From arguments that begin with an array, an index and bits: each line's address and mask."""
+    start = address(context, builder, kind, arguments, ir.VectorType(context.get_data_type(kind.dtype), LINE))
+    for j in range(LINES):
+        bits = builder.trunc(builder.lshr(arguments[2], _INDEX(j * LINE)), ir.IntType(LINE))
+        yield builder.gep(start, [_INDEX(j)]), builder.bitcast(bits, ir.VectorType(ir.IntType(1), LINE))
+
+
+def _load(builder: Any, place: Any, mask: Any, line: Any) -> Any:
+    return call(
+        builder, f"llvm.masked.load.v{LINE}{line.element.intrinsic_name}.p0", line, place, _WORD(4), mask, line(None)
+    )
+
+
+def _store(builder: Any, place: Any, mask: Any, line: Any) -> None:
+    name = f"llvm.masked.store.v{LINE}{line.type.element.intrinsic_name}.p0"
+    call(builder, name, ir.VoidType(), line, place, _WORD(4), mask)
+
+
+@intrinsic
+def load(typing_context: Any, array: Any, index: Any, bits: Any) -> Any:
+    """The lanes that `bits` names; the others are zero. A line costs nothing if it is known to be left out."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lines = _each_line(context, builder, array, arguments)
+        return cgutils.pack_array(builder, [_load(builder, *line, _LINE) for line in lines])
 
     return _LANES(array, types.int64, types.int64), emit
 
 
 @intrinsic
-def store_some(typing_context: Any, array: Any, index: Any, count: Any, lanes: Any) -> Any:
+def store(typing_context: Any, array: Any, index: Any, bits: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address, mask = _address(context, builder, array, arguments), _first(builder, arguments[2])
-        _call(builder, f"llvm.masked.store.v{LANES}f64.p0", ir.VoidType(), arguments[3], address, _WORD(8), mask)
+        for j, line in enumerate(_each_line(context, builder, array, arguments)):
+            _store(builder, *line, builder.extract_value(arguments[3], j))
 
     return types.void(array, types.int64, types.int64, _LANES), emit
 
 
 @intrinsic
-def plus_times(typing_context: Any, total: Any, terms: Any, factor: Any) -> Any:
-    """total + terms · factor, rounded as the plain loop would be."""
+def increment(typing_context: Any, counts: Any, index: Any, bits: Any) -> Any:
+    """Add one to the uint32 counts that `bits` names."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.fadd(arguments[0], builder.fmul(arguments[1], _in_every_lane(builder, arguments[2])))
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        ones = ir.VectorType(_WORD, LINE)([1] * LINE)
+        for line in _each_line(context, builder, counts, arguments):
+            _store(builder, *line, builder.add(_load(builder, *line, ones.type), ones))
 
-    return _LANES(_LANES, _LANES, types.float64), emit
-
-
-@intrinsic
-def fused(typing_context: Any, total: Any, terms: Any, factor: Any) -> Any:
-    """The same in one instruction, where the processor has one."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        factors = _in_every_lane(builder, arguments[2])
-        return _call(builder, f"llvm.fmuladd.v{LANES}f64", _VECTOR, arguments[1], factors, arguments[0])
-
-    return _LANES(_LANES, _LANES, types.float64), emit
-
-
-@register_jitable
-def aligned(size: int) -> np.ndarray:
-    """An empty array that starts on a cache line, so that no load of whole lines straddles two."""
-    spacious = np.empty(size + LINE)
-    skipped = -(np.int64(spacious.ctypes.data) // 8) % LINE
-    return spacious[skipped : skipped + size]
-
-
-@helper
-def fetch_span(array: np.ndarray, start: int, length: int) -> None:
-    """Start fetching `length` numbers, or the first five cache lines of them."""
-    prefetch(array, start)
-    prefetch(array, start + min(LINE, length - 1))
-    if length > 2 * LINE:
-        prefetch(array, start + 2 * LINE)
-        if length > 3 * LINE:
-            prefetch(array, start + 3 * LINE)
-            prefetch(array, start + 4 * LINE)
-
-
-@routine
-def add_rows(
-    total: np.ndarray,
-    table: np.ndarray,
-    shape: tuple[int, int, int],
-    picks: np.ndarray,
-    factors: np.ndarray,
-    entries: tuple[np.uint64, np.uint64, np.uint64],
-) -> None:
-    """For each entry, add to `total` its factor times the row that it picks. Rows beyond the table add nothing.
-
-    `shape` is where row 0 starts, how far apart rows are, and how much of each to fetch ahead.
-    `entries` is the first, the one after the last, and the first of the next call.
-    """
-    (base, stride, reach), (first, stop, following), last = shape, entries, np.uint64(len(picks) - 1)
-    for done in range(0, len(total), LANES):
-        left = len(total) - done
-        sums = load_some(total, done, left)
-        for entry in range(first, stop):
-            later = entry + AHEAD if entry + AHEAD < stop else min(entry + AHEAD - stop + following, last)
-            fetch_span(table, base + done + np.int64(picks[later]) * stride, reach)
-            start = base + np.int64(picks[entry]) * stride
-            if start < table.size:
-                sums = plus_times(sums, load_some(table, start + done, left), factors[entry])
-        store_some(total, done, left, sums)
+    return types.void(counts, types.int64, types.int64), emit

@@ -8,7 +8,7 @@ from arowviz.frames.activations import TRUE, WINNER, labels_now, leading_targets
 from arowviz.frames.curves import over_rounds
 from arowviz.frames.frame import DASHES, Axis, Frame, Key, Layer, class_tone, dots, line, linear_axis, text
 from arowviz.frames.scene import Moment, Track
-from arowviz.learners.snow.kernels.links import DISCARDED, ELIGIBLE, PENDING
+from arowviz.learners.snow.kernels.layout import DISCARDED, ELIGIBLE, PENDING
 from arowviz.learners.snow.learner import SNoW
 from arowviz.runs.replay import history
 from arowviz.words import count, number
@@ -28,16 +28,15 @@ def _spread(n: int) -> np.ndarray:
 
 
 def _links(network: Any, columns: np.ndarray) -> dict[str, np.ndarray]:
-    owners, places = network.links_of(columns)
-    links = network.links
+    links = network.links_of(columns)
     return {
-        "id": owners * len(network.nodes) + links.node[places],
-        "owner": owners,
-        "target": network.nodes["target"][links.node[places]],
-        "state": links.state[places],
-        "weight": network.weights(places) * (links.state[places] == ELIGIBLE),
-        "updates": links.updates[places],
-        "initial": network.nodes["initial_weight"][links.node[places]],
+        "id": links.owner * len(network.nodes) + links.node,
+        "owner": links.owner,
+        "target": network.nodes["target"][links.node],
+        "state": links.state,
+        "weight": network.weights(links) * (links.state == ELIGIBLE),
+        "updates": links.updates,
+        "initial": network.nodes["initial_weight"][links.node],
     }
 
 
@@ -163,7 +162,7 @@ def link_growth(moment: Moment) -> Frame:
 
     layers, y = track.kept("link growth", moment.window, build)
     network = track.after(moment.t).model_
-    if network.links.used[0] <= 200_000:  # quick enough for every frame
+    if network.nbytes <= 4 << 20:  # quick enough for every frame
         now, keys = network.eligible_links(), []
     else:
         place = np.searchsorted(past.rounds, moment.t, side="right") - 1

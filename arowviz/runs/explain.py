@@ -148,8 +148,8 @@ def _nodes(run: Tape, t: int, before: SNoW, after: SNoW, columns: np.ndarray) ->
     nodes, classes = network.nodes, run.final.classes_.tolist()
 
     def updates(learner: SNoW) -> np.ndarray:
-        links, places = learner.model_.links, learner.model_.links_of(columns)[1]
-        return np.bincount(links.node[places], links.updates[places], len(nodes))
+        links = learner.model_.links_of(columns)
+        return np.bincount(links.node, links.updates, len(nodes))
 
     changed = (after.model_.nodes["mistakes"] > nodes["mistakes"]) | (updates(after) > updates(before))
     labels = run.batch_of(run.phase_at(t)).labels.entries(run.row(t))[0]

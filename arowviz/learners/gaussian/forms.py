@@ -9,7 +9,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from arowviz.compiled import bound
-from arowviz.compiled.lanes import LANES, aligned
+from arowviz.compiled.lanes import LANES
+from arowviz.compiled.memory import aligned
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels import diagonal, full, separate
 from arowviz.learners.gaussian.kernels.rounds import Task

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from arowviz.compiled import brief, helper
-from arowviz.compiled.lanes import prefetch
+from arowviz.compiled.memory import prefetch
 from arowviz.data.rows import Rows
 
 EMPTY, UNUSABLE = -1, -1

@@ -134,7 +134,7 @@ class SNoW(RowByRow, Settings):
         work = Work.blank(network.clouds, batch, order)
         activation, score = np.empty((2, n, network.n_classes))
         out = Predictions(activation, score, np.empty(n, np.int32), np.empty(n, bool))
-        predict.predict(network.links, network.clouds, self._reading(), batch, order, work, out)
+        predict.predict(network.store.arrays, network.clouds, self._reading(), batch, order, work, out)
         return *out, work
 
     def _name_rest(self, winner: np.ndarray) -> np.ndarray:

@@ -7,14 +7,24 @@ from typing import Any, Self
 import numpy as np
 
 from arowviz.data.plain import require
-from arowviz.learners.model import Model, with_room
+from arowviz.learners.model import Model
+from arowviz.learners.snow import stores
 from arowviz.learners.snow.algorithm import RULES, Algorithm
-from arowviz.learners.snow.kernels import links as pool
-from arowviz.learners.snow.kernels import train
-from arowviz.learners.snow.kernels.layout import BAYES, NODE, PERCEPTRON, Batch, Clouds, Reading, Training, Work
-from arowviz.learners.snow.kernels.links import DISCARDED, ELIGIBLE, PENDING, Links
+from arowviz.learners.snow.kernels import discard, train
+from arowviz.learners.snow.kernels.layout import (
+    BAYES,
+    ELIGIBLE,
+    NODE,
+    PENDING,
+    PERCEPTRON,
+    Batch,
+    Clouds,
+    LinkTable,
+    Reading,
+    Training,
+    Work,
+)
 
-FIRST_POOL, MAX_POOL = 2**20, 2**31 - 1
 _COUNTERS = ("pass_length", "rounds", "mistakes_before_pass", "finished", "single_target", "ids_from_file")
 
 
@@ -27,12 +37,14 @@ class Network(Model):
         self.single_target = False
         self.ids_from_file = False  # whether features are named by the ids of SNoW's files
         self.nodes = np.zeros(0, NODE)
-        self.links = Links(
-            np.zeros((n_features + 1, 3), np.int32),
-            np.zeros(1, np.int64),
-            *(np.zeros(0, kind) for kind in (np.int32, np.float64, np.uint32, np.uint32, np.int8)),
-        )
+        self.store = stores.blank(n_features + 1, 0)
         self._index_clouds()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "links" in state:  # pickled by version 0.1
+            self.store = stores.Lists(self.n_features + 1, len(self.nodes))
+            self.store.arrays = self.__dict__.pop("links")
 
     @property
     def scheduled(self) -> bool:
@@ -46,7 +58,7 @@ class Network(Model):
     def state(self) -> dict[str, Any]:
         nodes = {name: self.nodes[name] for name in NODE.names or ()}
         counters = {name: getattr(self, name) for name in _COUNTERS}
-        return {"algorithms": self.algorithms, "nodes": nodes, "links": self.in_use()._asdict(), **counters}
+        return {"algorithms": self.algorithms, "nodes": nodes, "links": stores.listed(self.store), **counters}
 
     @classmethod
     def restored(cls, state: dict[str, Any], n_features: int, n_classes: int) -> Self:
@@ -56,16 +68,10 @@ class Network(Model):
         network.nodes = nodes = np.zeros(len(state["nodes"]["target"]), NODE)
         for name in NODE.names or ():
             nodes[name] = state["nodes"][name]
-        network.links = links = Links(
-            *(state["links"][name].astype(own.dtype) for name, own in network.links._asdict().items())
-        )
-        starts, sizes, rooms = links.directory.astype(np.int64).T
-        require(len(starts) == n_features + 1 and all(field.shape == (links.used.item(),) for field in links[2:]))
-        require(((starts >= 0) & (sizes >= pool.BY_NODE) & (sizes <= rooms) & (starts + rooms <= links.used)).all())
         require(len(nodes) or not network.single_target)
-        require(
-            ((links.node >= 0) & (links.node < len(nodes))).all() and np.isin(nodes["target"], range(n_classes)).all()
-        )
+        require(np.isin(nodes["target"], range(n_classes)).all())
+        network.store = stores.Lists.restored(state["links"], n_features + 1, len(nodes))
+        network.widen(n_features)
         network._index_clouds()
         return network
 
@@ -84,15 +90,11 @@ class Network(Model):
 
     @property
     def nbytes(self) -> int:
-        return self.nodes.nbytes + sum(array.nbytes for array in self.in_use())
-
-    def in_use(self) -> Links:
-        directory, used, *fields = self.links
-        return Links(directory[: self.n_features + 1], used, *(field[: used[0]] for field in fields))
+        return self.nodes.nbytes + self.store.nbytes
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.links = Links(*(array.copy() for array in self.in_use()))
+        twin.store = self.store.copy()
         twin.nodes = self.nodes.copy()
         twin.clouds = self.clouds._replace(nodes=twin.nodes)
         return twin
@@ -101,7 +103,7 @@ class Network(Model):
         return 100 + 20 * len(self.nodes) + row_length * (10 + len(self.nodes) / 2)
 
     def widen(self, n_features: int) -> None:
-        self.links = self.links._replace(directory=with_room(self.links.directory, n_features + 1))
+        self.store = stores.resized(self.store, n_features + 1, len(self.nodes))
         self.n_features = n_features
 
     def resize(self, n_features: int, n_classes: int, new_codes: np.ndarray) -> None:
@@ -125,6 +127,7 @@ class Network(Model):
             self._tune(node)
         nodes["confidence"], nodes["negatives"] = 1, counted
         self.nodes = np.concatenate((self.nodes, nodes), dtype=NODE)
+        self.widen(self.n_features)
         self._index_clouds()
 
     def _index_clouds(self) -> None:
@@ -137,48 +140,26 @@ class Network(Model):
         starts = np.concatenate(([0], np.cumsum(sizes)))
         self.clouds = Clouds(nodes, starts, members, alike, logarithmic, bool(bayes.any()))
 
-    def reserve(self, size: int) -> None:
-        if size > MAX_POOL:
-            raise ValueError(f"the network needs room for more than the limit of {MAX_POOL:,} links")
-        _, used, *fields = self.in_use()
-        if size > len(self.links.node):
-            size = -(-max(size, len(self.links.node) * 3 // 2) // 64) * 64
-            # One allocation is quicker to get, and to use again, than five.
-            widths = [field.itemsize * size for field in fields]
-            parts = np.split(np.zeros(sum(widths), np.uint8), np.cumsum(widths[:-1]))
-            grown = [part.view(field.dtype) for part, field in zip(parts, fields, strict=True)]
-            for part, field in zip(grown, fields, strict=True):
-                part[: len(field)] = field
-            self.links = Links(self.links.directory, used, *grown)
-
-    def add_links(self, columns: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-        """Link each of `columns` to its node, and return the links' places."""
-        slots, added = columns.astype(np.int64) + 1, 0
-        while added < len(slots):
-            self.reserve(self.links.used[0] + len(slots) - added + 8 * len(self.nodes))
-            added += pool.add_all(self.links, slots[added:], nodes[added:], len(self.nodes))
-        return pool.find_all(self.links, slots, nodes)
-
     def play(
         self, reading: Reading, training: Training, aim: int | None, batch: Batch, rows: np.ndarray, trace: np.ndarray
     ) -> int:
-        played, needed, work = 0, 0, Work.blank(self.clouds, batch, rows)
-        if not self.rounds:  # room in advance spares copying, and memory that is never written costs nothing
-            needed = min(len(batch.entries.columns), self.n_features * len(self.nodes), FIRST_POOL)
+        played, work, store = 0, Work.blank(self.clouds, batch, rows), self.store
+        if training.counting:
+            store.expect(len(rows) * len(work.slots))
         while played < len(rows):
-            self.reserve(needed)
             done, needed = train.learn(
-                self.links, self.clouds, reading, training, aim, batch, rows[played:], work, trace[played:]
+                store.arrays, self.clouds, reading, training, aim, batch, rows[played:], work, trace[played:]
             )
             played += done
             if not needed:
                 break
+            store.reserve(needed)
         self.rounds += played
         return played
 
     def keep_commonest(self, share: float) -> None:
         """In each node, keep the links counted most often: `share` of them, then one more count's worth."""
-        links = self.in_use()
+        links = self.store.whole()
         places = np.flatnonzero((links.state == ELIGIBLE) & (self.nodes["rule"] != BAYES)[links.node])
         places = places[np.argsort(links.node[places], kind="stable")]
         for own in np.split(places, np.flatnonzero(np.diff(links.node[places])) + 1):
@@ -188,39 +169,34 @@ class Network(Model):
             if groups < len(counts):
                 dropped = own[links.seen[own] < counts[-groups]]
                 links.state[dropped], links.weight[dropped] = PENDING, 0
+        self.store.write(links)
 
     def discard_light(self, share: float) -> None:
         """Drop the eligible links lighter than `share` of their initial weight."""
-        links = self.in_use()
-        light = (links.state == ELIGIBLE) & (links.weight < share * self.nodes["initial_weight"][links.node])
-        links.state[light], links.weight[light] = DISCARDED, 0
+        discard.lighter_than(self.store.arrays, share * self.nodes["initial_weight"])
 
     def discard_weakest(self) -> None:
-        pool.discard_weakest(self.in_use())
+        discard.weakest(self.store.arrays)
 
     def normalise_confidences(self) -> None:
         totals = np.bincount(self.nodes["target"], self.nodes["confidence"])
         self.nodes["confidence"] /= totals[self.nodes["target"]]
 
-    def links_of(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The links of `columns` (-1 is the fixed feature): each one's index in `columns`, and its place."""
-        return pool.list_links(self.links, columns.astype(np.int64) + 1)
+    def links_of(self, columns: np.ndarray) -> LinkTable:
+        """The links of `columns` (-1 is the fixed feature). Each one's owner is an index into `columns`."""
+        return self.store.read(columns.astype(np.int64) + 1)
 
-    def weights(self, places: np.ndarray) -> np.ndarray:
-        """The weights at `places`; for naive Bayes, the log share of positive examples."""
-        nodes = self.links.node[places]
+    def weights(self, links: LinkTable) -> np.ndarray:
+        """For naive Bayes, the log share of positive examples."""
         offsets = np.where(self.nodes["rule"] == BAYES, np.log(self.nodes["positives"].clip(min=1)), 0)
-        return self.links.weight[places] - offsets[nodes]
+        return links.weight - offsets[links.node]
 
     def means(self, columns: np.ndarray) -> np.ndarray:
         """Weights by column and class, summed over each cloud."""
-        owners, places = self.links_of(columns)
-        table = np.zeros((len(columns), self.n_classes))
-        np.add.at(table, (owners, self.nodes["target"][self.links.node[places]]), self.weights(places))
+        links, table = self.links_of(columns), np.zeros((len(columns), self.n_classes))
+        np.add.at(table, (links.owner, self.nodes["target"][links.node]), self.weights(links))
         return table
 
     def eligible_links(self) -> np.ndarray:
         """How many each class has."""
-        links = self.in_use()
-        by_node = np.bincount(links.node[links.state == ELIGIBLE], minlength=len(self.nodes))
-        return np.bincount(self.nodes["target"], by_node, self.n_classes).astype(np.int64)
+        return np.bincount(self.nodes["target"], self.store.eligible_by_node(), self.n_classes).astype(np.int64)

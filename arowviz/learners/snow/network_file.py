@@ -16,8 +16,7 @@ from arowviz.data.readers.source import line_blocks
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
 from arowviz.learners.snow.algorithm import Algorithm
-from arowviz.learners.snow.kernels.layout import BAYES
-from arowviz.learners.snow.kernels.links import ELIGIBLE, PENDING
+from arowviz.learners.snow.kernels.layout import BAYES, ELIGIBLE, PENDING, LinkTable
 from arowviz.learners.snow.kernels.predict import NEVER_SEEN
 from arowviz.learners.snow.learner import SNoW
 from arowviz.saving import PathLike, replacing
@@ -43,19 +42,18 @@ def write_network(snow: SNoW, path: PathLike, pending: bool = False) -> None:
     targets, features = _ids(snow.classes_.tolist(), "label"), _ids(snow.feature_names_, "feature")
     if not network.ids_from_file and (shared := np.intersect1d(targets, features)).size:
         raise ValueError(f"in a network file labels and features share one set of ids, but {shared[0]} is both")
-    links, features = network.links, np.append(features, FIXED_ID)
-    owners, places = network.links_of(np.append(np.arange(network.n_features), -1))
-    kept = (links.state[places] == ELIGIBLE) | (pending & (links.state[places] == PENDING))
-    owners, places = owners[kept], places[kept]
-    order = np.lexsort((features[owners], links.node[places]))
-    starts = np.searchsorted(links.node[places][order], np.arange(len(network.nodes) + 1))
+    links = network.links_of(np.append(np.arange(network.n_features), -1))
+    links = links.take((links.state == ELIGIBLE) | (pending & (links.state == PENDING)))
+    features = np.append(features, FIXED_ID)
+    order = np.lexsort((features[links.owner], links.node))
+    starts = np.searchsorted(links.node[order], np.arange(len(network.nodes) + 1))
     with replacing(path) as file:
         file.write(b"conjunctions on\n" * snow.conjunctions)
         for cloud in np.split(network.clouds.members, network.clouds.starts[1:-1]):
             for index in cloud:
-                node, own = network.nodes[index], order[starts[index] : starts[index + 1]]
-                target, place = targets[node["target"]], places[own]
-                columns = (features[owners[own]], links.seen[place], links.updates[place], network.weights(place))
+                node, own = network.nodes[index], links.take(order[starts[index] : starts[index + 1]])
+                target = targets[node["target"]]
+                columns = features[own.owner], own.seen, own.updates, network.weights(own)
                 lines = (
                     f"{target} : {node['algorithm']} : {feature:10} : {seen:10} {updates:10} {weight!r:>24}\n"
                     for feature, seen, updates, weight in zip(*(column.tolist() for column in columns), strict=True)
@@ -147,12 +145,12 @@ class _Contents:
             network.nodes[field] = [self.nodes[key][place] for key in order]
         keys = np.array([target << 32 | index for target, index in order], np.uint64)
         nodes = np.searchsorted(keys, (targets << 32 | indices).view(np.uint64))
-        places, bayes = network.add_links(columns, nodes), network.nodes["rule"][nodes] == BAYES
+        bayes, links = network.nodes["rule"][nodes] == BAYES, LinkTable.blank(len(nodes))
         eligible = bayes | (seen >= (snow.eligibility if snow.eligible_share is None else 1))
-        links = network.links
-        links.seen[places], links.updates[places] = seen, updates
-        links.state[places] = np.where(eligible, ELIGIBLE, PENDING)
-        links.weight[places] = np.where(bayes, np.log(seen.clip(min=1)), self.weights) * eligible
+        links.owner[:], links.node[:], links.seen[:], links.updates[:] = columns + 1, nodes, seen, updates
+        links.state[:] = np.where(eligible, ELIGIBLE, PENDING)
+        links.weight[:] = np.where(bayes, np.log(seen.clip(min=1)), self.weights) * eligible
+        network.store.write(links)
         if snow.eligible_share is not None:
             network.keep_commonest(snow.eligible_share)
         return snow

@@ -4,10 +4,14 @@
 Slot 0 is the intercept.
 """
 
+from typing import Any
+
 import numpy as np
 
 from arowviz.compiled import brief, helper, kernel, routine
-from arowviz.compiled.lanes import LINE, add_rows, prefetch
+from arowviz.compiled.lanes import LANES, at_least, load, pair, parted, store
+from arowviz.compiled.memory import LINE, prefetch
+from arowviz.compiled.tables import Entries, Span, add_rows, bits_of, fetch_lines, for_each_width, later
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels.rounds import Task, contest, decide, orient
 from arowviz.learners.gaussian.kernels.rules import Rule
@@ -17,23 +21,25 @@ SPARE = np.uint64(LINE - 1)
 CACHED = 1 << 19  # numbers; a larger table is seldom in the nearer caches
 ROWS_AHEAD = 4
 Row = tuple[np.uint64, np.uint64]  # its first entry, and the one after its last
+Shrinkage = tuple[float, float, bool]  # c, the round's variance, and whether the form is diagonal-drop
 
 
 @helper
-def class_scores(weights: np.ndarray, bias: float, rows: Rows, row: int, following: int, scores: np.ndarray) -> None:
-    """Score `row` with the first `len(scores)` columns of `weights`. Features beyond them score zero."""
-    width, first, stop = weights.shape[1], rows.starts[row], rows.starts[row + ONE]
+def class_scores(
+    weights: np.ndarray, width: int, bias: float, rows: Rows, row: int, following: int, scores: np.ndarray
+) -> None:
+    """Score `row` with the first `len(scores)` of each slot's `width` numbers. Features beyond them score zero."""
+    first, stop = rows.starts[row], rows.starts[row + ONE]
     for vector in range(len(scores)):
-        scores[vector] = weights[0, vector] * bias
+        scores[vector] = weights[vector] * bias
     if len(scores) > 1:
-        add_rows(
-            scores, weights, (width, width, width), rows.columns, rows.values, (first, stop, rows.starts[following])
-        )
+        add_rows(scores, weights[width:], width, rows.columns, rows.values, (first, stop, rows.starts[following]))
     else:
         score = scores[0]
         for entry in range(first, stop):
-            if rows.columns[entry] + 1 < len(weights):
-                score += weights[rows.columns[entry] + ONE, 0] * rows.values[entry]
+            at = (rows.columns[entry] + ONE) * np.uint64(width)
+            if at < np.uint64(len(weights)):
+                score += weights[at] * rows.values[entry]
         scores[0] = score
 
 
@@ -59,64 +65,87 @@ def _moments(weights: np.ndarray, bias: float, rows: Rows, row: Row, sigmas: np.
     score, variance = weights[0] * bias, weights[1] * bias
     for i in range(stop - first):
         at, value = (rows.columns[first + i] + ONE) * TWO, rows.values[first + i]
-        sigmas[0, i] = sigma = weights[at + ONE]
+        sigmas[i] = sigma = weights[at + ONE]
         score += weights[at] * value
         variance += sigma * value * value
     return score, variance
 
 
-@routine
-def _contest_variance(
-    weights: np.ndarray, task: Task, rows: Rows, row: Row, own: int, rival: int, sigmas: np.ndarray
-) -> float:
-    """The variance of the difference of two vectors' scores. Gathers theirs into a row of `sigmas` each."""
-    first, stop = row
-    width, ours, theirs = np.uint64(2 * task.vectors), np.uint64(task.vectors + own), np.uint64(task.vectors + rival)
-    our_sum, their_sum = weights[ours] * task.bias, weights[theirs] * task.bias
-    for i in range(stop - first):
-        at, value = (rows.columns[first + i] + ONE) * width, rows.values[first + i]
-        sigmas[0, i], sigmas[1, i] = our, their = weights[at + ours], weights[at + theirs]
-        our_sum += our * value * value
-        their_sum += their * value * value
-    return our_sum + their_sum
+@for_each_width
+def _all_moments(span: Span, weights: np.ndarray, bias: float, rows: Rows, entries: Entries, out: np.ndarray) -> None:
+    """A few vectors' scores and then their variances, all in one reading of the row."""
+    vectors, lines = span
+    # The variances' lines end with the slot. Going past it would wait for memory, even in lanes that are left out.
+    skipped = max(0, 2 * vectors - LINE * lines)
+    head, tail = bits_of(span), bits_of((2 * vectors - skipped, lines))
+    scores, variances = load(weights, 0, head) * bias, load(weights, skipped, tail) * bias
+    for entry in range(entries[0], entries[1]):
+        coming = np.int64(rows.columns[later(entry, entries, len(rows.columns))])
+        fetch_lines(weights, (coming + 1) * 2 * vectors, 2 * vectors, 2 * lines - 1)
+        start, value = (np.int64(rows.columns[entry]) + 1) * 2 * vectors, rows.values[entry]
+        scores = scores + load(weights, start, head) * value
+        variances = variances + load(weights, start + skipped, tail) * value * value
+    store(out, skipped, tail, variances)
+    store(out, 0, head, scores)
 
 
 @helper
-def _shrink(sigma: float, square: float, c: float, variance: float, drop: bool) -> float:
+def _two_variances(weights: np.ndarray, task: Task, rows: Rows, row: Row, own: int, rival: int) -> tuple[float, float]:
+    width, ours, theirs = np.uint64(2 * task.vectors), np.uint64(task.vectors + own), np.uint64(task.vectors + rival)
+    sums = pair(weights[ours], weights[theirs]) * task.bias
+    for entry in range(row[0], row[1]):
+        at, value = (rows.columns[entry] + ONE) * width, rows.values[entry]
+        sums = sums + pair(weights[at + ours], weights[at + theirs]) * value * value
+    return parted(sums)
+
+
+@helper
+def _shrink(sigma: Any, square: float, shrinkage: Shrinkage) -> Any:
+    """`sigma` is a variance, or a pair."""
+    c, variance, drop = shrinkage
     if drop:
         # sigma − beta·sigma²·x², rearranged so that large x cannot cancel it to zero.
-        return sigma * (1 + c * max(0.0, variance - sigma * square)) * (1 / (1 + c * variance))
-    return sigma / (1 + c * sigma * square)
+        return sigma * (1.0 + c * at_least(variance - sigma * square, 0.0)) * (1 / (1 + c * variance))
+    return sigma / (1.0 + c * sigma * square)
 
 
 @helper
 def _update(
-    weights: np.ndarray,
-    vectors: int,
-    bias: float,
-    rows: Rows,
-    row: Row,
-    moves: tuple[tuple[int, float], ...],
-    sigmas: np.ndarray,
-    shrinkage: tuple[float, float, bool],
+    weights: np.ndarray, bias: float, rows: Rows, row: Row, alpha: float, sigmas: np.ndarray, shrinkage: Shrinkage
 ) -> None:
-    """Each move is a weight vector and its alpha."""
-    (first, stop), (c, variance, drop), spread = row, shrinkage, np.uint64(vectors)
-    # The divisions have a loop of their own, which runs on to the end of a vector register.
-    padded = min((stop - first + SPARE) & ~SPARE, np.uint64(len(rows.values)) - first)
-    for side, (vector, alpha) in enumerate(moves):
-        if bias:
-            weights[vector] += alpha * weights[vectors + vector]
-            weights[vectors + vector] = _shrink(weights[vectors + vector], 1.0, c, variance, drop)
-        if c:
-            for i in range(padded):
-                sigmas[side, i] = _shrink(sigmas[side, i], rows.values[first + i] ** 2, c, variance, drop)
+    first, stop = row
+    if bias:
+        weights[0] += alpha * weights[1]
+        weights[1] = _shrink(weights[1], 1.0, shrinkage)
+    if shrinkage[0]:
+        # The divisions have a loop of their own, which runs on to the end of a vector register.
+        for i in range(min((stop - first + SPARE) & ~SPARE, np.uint64(len(rows.values)) - first)):
+            sigmas[i] = _shrink(sigmas[i], rows.values[first + i] ** 2, shrinkage)
     for i in range(stop - first):
-        start, value = (rows.columns[first + i] + ONE) * TWO * spread, rows.values[first + i]
-        for side, (vector, alpha) in enumerate(moves):
-            at = start + np.uint64(vector)
-            weights[at] += alpha * weights[at + spread] * value
-            weights[at + spread] = sigmas[side, i]
+        at = (rows.columns[first + i] + ONE) * TWO
+        weights[at] += alpha * weights[at + ONE] * rows.values[first + i]
+        weights[at + ONE] = sigmas[i]
+
+
+@helper
+def _move_apart(sides: tuple[np.ndarray, ...], at: np.uint64, value: float, alpha: float, shrinkage: Shrinkage) -> None:
+    ours, theirs, our_sigmas, their_sigmas = sides
+    sigmas = pair(our_sigmas[at], their_sigmas[at])
+    ours[at], theirs[at] = parted(pair(ours[at], theirs[at]) + pair(alpha, -alpha) * sigmas * value)
+    if shrinkage[0]:
+        our_sigmas[at], their_sigmas[at] = parted(_shrink(sigmas, value * value, shrinkage))
+
+
+@routine
+def _update_two(
+    weights: np.ndarray, task: Task, rows: Rows, row: Row, own: int, rival: int, alpha: float, shrinkage: Shrinkage
+) -> None:
+    (first, stop), width = row, np.uint64(2 * task.vectors)
+    sides = weights[own:], weights[rival:], weights[task.vectors + own :], weights[task.vectors + rival :]
+    if task.bias:
+        _move_apart(sides, np.uint64(0), 1.0, alpha, shrinkage)
+    for entry in range(first, stop):
+        _move_apart(sides, (rows.columns[entry] + ONE) * width, rows.values[entry], alpha, shrinkage)
 
 
 @kernel
@@ -134,13 +163,14 @@ def learn(
     longest = 0
     for number in order:
         longest = max(longest, np.int64(rows.starts[number + ONE] - rows.starts[number]))
-    flat, scores, sigmas = weights.reshape(-1), np.empty(task.vectors), np.ones((2, longest + LINE))
+    flat, moments, sigmas = weights.reshape(-1), np.empty(2 * task.vectors), np.ones(longest + LINE)
+    scores, variances = moments[: task.vectors], moments[task.vectors :]
     scattered = task.vectors == 1 and len(flat) > CACHED
     for t in range(len(order)):
         number, following, entry = order[t], order[min(t + 1, len(order) - 1)], trace[t]
-        later = np.int64(order[min(t + 2 * ROWS_AHEAD, len(order) - 1)])
-        prefetch(rows.starts, later)
-        prefetch(labels, later)
+        coming = np.int64(order[min(t + 2 * ROWS_AHEAD, len(order) - 1)])
+        prefetch(rows.starts, coming)
+        prefetch(labels, coming)
         _fetch_row(rows, order[min(t + ROWS_AHEAD, len(order) - 1)])
         row = rows.starts[number], rows.starts[number + ONE]
         if scattered:
@@ -151,17 +181,21 @@ def learn(
             own = rival = np.int64(0)
         else:
             sign, own = 1.0, int(labels[number])
-            class_scores(weights, task.bias, rows, number, following, scores)
+            if task.vectors <= LANES:
+                _all_moments(task.vectors, flat, task.bias, rows, (*row, rows.starts[following]), moments)
+            else:
+                class_scores(flat, 2 * task.vectors, task.bias, rows, number, following, scores)
             rival, margin, prediction = contest(scores, own)
-            variance = _contest_variance(flat, task, rows, row, own, rival, sigmas)
+            if task.vectors > LANES:
+                variances[own], variances[rival] = _two_variances(flat, task, rows, row, own, rival)
+            variance = variances[own] + variances[rival]
         c = decide(rule, entry, margin, variance, prediction, rival, importance[number] if len(importance) else 1.0)
         if np.isnan(c):
             return t
         if entry.update and task.vectors == 1:
-            _update(flat, 1, task.bias, rows, row, ((0, sign * entry.alpha),), sigmas, (c, variance, drop))
+            _update(flat, task.bias, rows, row, sign * entry.alpha, sigmas, (c, variance, drop))
         elif entry.update:
-            moves = (own, entry.alpha), (rival, -entry.alpha)
-            _update(flat, task.vectors, task.bias, rows, row, moves, sigmas, (c, variance, drop))
+            _update_two(flat, task, rows, row, own, rival, entry.alpha, (c, variance, drop))
     return len(order)
 
 
@@ -180,9 +214,9 @@ def reset(weights: np.ndarray) -> None:
 
 @kernel
 def score(weights: np.ndarray, task: Task, rows: Rows, order: np.ndarray) -> np.ndarray:
-    scores = np.empty((len(order), task.vectors))
+    flat, width, scores = weights.reshape(-1), weights.shape[1], np.empty((len(order), task.vectors))
     for t in range(len(order)):
-        class_scores(weights, task.bias, rows, order[t], order[min(t + 1, len(order) - 1)], scores[t])
+        class_scores(flat, width, task.bias, rows, order[t], order[min(t + 1, len(order) - 1)], scores[t])
     return scores
 
 
@@ -190,6 +224,6 @@ def score(weights: np.ndarray, task: Task, rows: Rows, order: np.ndarray) -> np.
 def best(weights: np.ndarray, task: Task, rows: Rows, order: np.ndarray) -> tuple[int, float]:
     """Two numbers return to Python sooner than an array does."""
     scores = np.empty(task.vectors)
-    class_scores(weights, task.bias, rows, order[0], order[0], scores)
+    class_scores(weights.reshape(-1), weights.shape[1], task.bias, rows, order[0], order[0], scores)
     winner = scores.argmax()
     return winner, scores[winner]

@@ -12,7 +12,8 @@ import numba
 import numpy as np
 
 from arowviz.compiled import helper, kernel
-from arowviz.compiled.lanes import LANES, aligned, fused, load, prefetch, store, zeros
+from arowviz.compiled.lanes import EVERY, LANES, fused, load, store, zeros
+from arowviz.compiled.memory import aligned, prefetch
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels.diagonal import ONE, class_scores
 from arowviz.learners.gaussian.kernels.rounds import Task, contest, decide, orient
@@ -47,11 +48,11 @@ def _project(strips: np.ndarray, X: np.ndarray, F: np.ndarray) -> None:
             tile = strips[top // LANES, j : j + TOGETHER]
             for i in range(min(LANES, j + TOGETHER - top)):
                 prefetch(tile, (TOGETHER * LANES) + TOGETHER * i)
-                x = load(X, (top + i) * LANES)
+                x = load(X, (top + i) * LANES, EVERY)
                 a, b = fused(a, x, tile[0, i]), fused(b, x, tile[1, i])
                 c, d = fused(c, x, tile[2, i]), fused(d, x, tile[3, i])
         for offset, sums in enumerate((a, b, c, d)):
-            store(F, (j + offset) * LANES, sums)
+            store(F, (j + offset) * LANES, EVERY, sums)
 
 
 @helper
@@ -83,16 +84,16 @@ def _sweep(strip: np.ndarray, first: int, sweeps: np.ndarray, D: np.ndarray, gai
     `gains[k]` becomes the strip's part of Σx for update k.
     """
     for k in range(len(sweeps)):
-        store(gains, k * LANES, zeros())
+        store(gains, k * LANES, EVERY, zeros())
     for j in range(first, len(strip), 2):  # two at a time, which halves the traffic to `gains`
-        left, right = load(strip, j * LANES), load(strip, (j + 1) * LANES)
+        left, right = load(strip, j * LANES, EVERY), load(strip, (j + 1) * LANES, EVERY)
         for k in range(len(sweeps)):
-            gain = load(gains, k * LANES)
+            gain = load(gains, k * LANES, EVERY)
             gain, left = fused(gain, left, sweeps[k, PULL, j]), fused(left, gain, sweeps[k, PUSH, j])
             gain, right = fused(gain, right, sweeps[k, PULL, j + 1]), fused(right, gain, sweeps[k, PUSH, j + 1])
-            store(gains, k * LANES, gain)
-        store(strip, j * LANES, fused(zeros(), left, D[j]))
-        store(strip, (j + 1) * LANES, fused(zeros(), right, D[j + 1]))
+            store(gains, k * LANES, EVERY, gain)
+        store(strip, j * LANES, EVERY, fused(zeros(), left, D[j]))
+        store(strip, (j + 1) * LANES, EVERY, fused(zeros(), right, D[j + 1]))
 
 
 @kernel
@@ -121,7 +122,7 @@ def learn(
         for i in range(n):
             row = order[first + i]
             own = int(labels[row]) if task.vectors > 1 else 0
-            class_scores(mean, task.bias, rows, row, row, scores[i : i + task.vectors])
+            class_scores(mean.reshape(-1), task.vectors, task.bias, rows, row, row, scores[i : i + task.vectors])
             _spread(X[:, i], task, rows, row, own, 1.0)
             if task.vectors > 1:
                 rival, margin, prediction = contest(scores, own)

@@ -1,14 +1,16 @@
 """What SNoW's loops are given: nodes, settings, examples and scratch space."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from arowviz.compiled.memory import AHEAD
 from arowviz.data.rows import Rows
 
 WINNOW, PERCEPTRON, BAYES = range(3)
 ORDERED, CONSERVATIVE, GRADIENT = range(3)
-
+ABSENT, PENDING, ELIGIBLE, DISCARDED = range(4)
+FIXED_SLOT = 0  # feature j is slot j + 1
 SPREAD, LISTED, MOVERS = range(3)
 
 NODE = np.dtype(
@@ -28,6 +30,24 @@ NODE = np.dtype(
     align=True,
 )
 MOVE = np.dtype([("amount", "f8"), ("due", "?"), ("multiply", "?"), ("scaled", "?")], align=True)
+
+
+class LinkTable(NamedTuple):
+    """Some links, copied out of a network or to be written into one."""
+
+    owner: np.ndarray  # int64: says which feature
+    node: np.ndarray  # int32
+    weight: np.ndarray  # float64; for naive Bayes, the logarithm of the count
+    seen: np.ndarray  # uint32: occurrences counted
+    updates: np.ndarray  # uint32
+    state: np.ndarray  # int8
+
+    @classmethod
+    def blank(cls, n: int) -> "LinkTable":
+        return cls(*(np.zeros(n, kind) for kind in (np.int64, np.int32, np.float64, np.uint32, np.uint32, np.int8)))
+
+    def take(self, which: Any) -> "LinkTable":
+        return LinkTable(*(field[which] for field in self))
 
 
 class Clouds(NamedTuple):
@@ -74,7 +94,7 @@ class Batch(NamedTuple):
 class Work(NamedTuple):
     """One example, as the network sees it."""
 
-    slots: np.ndarray  # by entry
+    slots: np.ndarray  # by entry, and then some that are likely to come next
     strengths: np.ndarray
     found: np.ndarray
     picked: np.ndarray  # room to list some entries or links, so that a loop over them need not branch
@@ -85,6 +105,8 @@ class Work(NamedTuple):
     sizes: np.ndarray  # how many there are of SPREAD, LISTED and MOVERS
     movers: np.ndarray  # the nodes that are about to be updated
     moves: np.ndarray  # by node, of MOVE
+    amounts: np.ndarray  # by node: the moves' amounts, side by side
+    ones: np.ndarray
     sums: np.ndarray  # by node: the sum over eligible links
     linked: np.ndarray  # by node: the total strength on eligible links
     outputs: np.ndarray  # by node: the activation, with smoothing
@@ -93,18 +115,20 @@ class Work(NamedTuple):
     score: np.ndarray
     is_label: np.ndarray
     allowed: np.ndarray
+    ranked: np.ndarray  # room to mark the classes among which to find the best
 
     @classmethod
     def blank(cls, clouds: Clouds, batch: Batch, order: np.ndarray) -> "Work":
         """With room for any of the rows in `order`."""
         starts, nodes, classes = batch.entries.starts, len(clouds.nodes), len(clouds.starts) - 1
-        longest = 1 + int((starts[1:][order] - starts[order]).max(initial=0))
+        longest = 1 + int(AHEAD) + int((starts[1:][order] - starts[order]).max(initial=0))
         return cls(
             **{name: np.zeros(longest, np.uint32) for name in ("slots", "picked", "spread", "firsts", "listed")},
             **{name: np.zeros(longest) for name in ("strengths", "factors")},
-            **{name: np.zeros(nodes) for name in ("sums", "linked", "outputs", "votes")},
+            **{name: np.zeros(nodes) for name in ("amounts", "sums", "linked", "outputs", "votes")},
             **{name: np.zeros(classes) for name in ("activation", "score")},
-            **{name: np.zeros(classes, bool) for name in ("is_label", "allowed")},
+            **{name: np.zeros(classes, bool) for name in ("is_label", "allowed", "ranked")},
+            ones=np.ones(nodes),
             found=np.zeros(longest, np.int64),
             sizes=np.zeros(3, np.uint64),
             movers=np.zeros(nodes, np.uint32),

@@ -11,26 +11,27 @@ import numpy as np
 
 from arowviz.compiled import helper, kernel
 from arowviz.compiled.lanes import LANES
+from arowviz.learners.snow.kernels.layout import ABSENT, ELIGIBLE, PENDING, LinkTable
 
-ABSENT, PENDING, ELIGIBLE, DISCARDED = range(4)
 START, SIZE, ROOM = range(3)
 BY_NODE = -1  # the SIZE of a feature whose stretch is indexed by node
-FIXED_SLOT = 0  # feature j is slot j + 1
 
 
 class Links(NamedTuple):
     directory: np.ndarray  # int32, by slot: START, SIZE, ROOM
     used: np.ndarray  # int64, one item: how much of the pool is taken
-    node: np.ndarray  # int32
-    weight: np.ndarray  # float64; for naive Bayes, the logarithm of the count
-    seen: np.ndarray  # uint32: occurrences counted
-    updates: np.ndarray  # uint32
-    state: np.ndarray  # int8
+    node: np.ndarray  # this and the rest are by place, and as in a LinkTable
+    weight: np.ndarray
+    seen: np.ndarray
+    updates: np.ndarray
+    state: np.ndarray
 
 
 @helper
 def extent(links: Links, slot: int) -> tuple[np.uint64, np.uint64]:
     """Where a feature's links lie in the pool. Some of those places may be ABSENT."""
+    if slot >= len(links.directory):
+        return np.uint64(0), np.uint64(0)
     start, size = links.directory[slot, START], links.directory[slot, SIZE]
     return np.uint64(start), np.uint64(start + (links.directory[slot, ROOM] if size == BY_NODE else size))
 
@@ -45,6 +46,22 @@ def find(links: Links, slot: int, node: int) -> int:
         if links.node[link] == node:
             return np.int64(link)
     return -1
+
+
+@helper
+def eligible_link(links: Links, slot: int, node: int) -> int:
+    link = find(links, slot, node)
+    return link if link >= 0 and links.state[link] == ELIGIBLE else -1
+
+
+@helper
+def eligible_node(links: Links, start: np.uint64, link: np.uint64) -> int:
+    return links.node[link] if links.state[link] == ELIGIBLE else -1
+
+
+@helper
+def set_state(links: Links, start: np.uint64, link: np.uint64, state: int) -> None:
+    links.state[link] = state
 
 
 @helper
@@ -94,18 +111,15 @@ def _move(links: Links, slot: int, n_nodes: int) -> None:
 
 
 @kernel
-def add_all(links: Links, slots: np.ndarray, nodes: np.ndarray, n_nodes: int) -> int:
-    """Returns how many links were added before room ran out."""
-    for i in range(len(slots)):
+def write(links: Links, table: LinkTable, n_nodes: int) -> int:
+    """Returns how many links were written before room ran out."""
+    for i in range(len(table.owner)):
         if links.used[0] + most_growth(n_nodes) > len(links.node):
             return i
-        find_or_add(links, slots[i], nodes[i], n_nodes)
-    return len(slots)
-
-
-@kernel
-def find_all(links: Links, slots: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    return np.array([find(links, slots[i], nodes[i]) for i in range(len(slots))], np.int64)
+        link = find_or_add(links, table.owner[i], table.node[i], n_nodes)
+        links.weight[link], links.seen[link] = table.weight[i], table.seen[i]
+        links.updates[link], links.state[link] = table.updates[i], table.state[i]
+    return len(table.owner)
 
 
 @kernel
@@ -123,20 +137,3 @@ def list_links(links: Links, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]
                 owners[n], places[n] = owner, link
                 n += 1
     return owners[:n], places[:n]
-
-
-@kernel
-def discard_weakest(links: Links) -> None:
-    """Where one of a feature's eligible links is the lightest, subtract its weight from all and drop it."""
-    for slot in range(len(links.directory)):
-        start, stop = extent(links, slot)
-        least, weakest, ties = np.inf, start, 0
-        for link in range(start, stop):
-            if links.state[link] == ELIGIBLE and links.weight[link] <= least:
-                ties = ties + 1 if links.weight[link] == least else 1
-                least, weakest = links.weight[link], link
-        if ties == 1:
-            for link in range(start, stop):
-                if links.state[link] == ELIGIBLE:
-                    links.weight[link] -= least
-            links.state[weakest] = DISCARDED

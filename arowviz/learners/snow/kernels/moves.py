@@ -1,13 +1,9 @@
-"""Promotions and demotions. A round's are planned first and made together, so that each list is read once."""
+"""Promotions and demotions. A round's are planned first and made together, so that each link is read once."""
 
 from typing import Any
 
-import numpy as np
-
 from arowviz.compiled import helper
-from arowviz.compiled.lanes import prefetch
-from arowviz.learners.snow.kernels.layout import LISTED, MOVERS, SPREAD, WINNOW, Work
-from arowviz.learners.snow.kernels.links import ELIGIBLE, Links, extent
+from arowviz.learners.snow.kernels.layout import MOVERS, WINNOW, Work
 
 
 @helper
@@ -30,35 +26,8 @@ def plan_update(work: Work, node: Any, index: int, relative: bool, size: int, pr
 
 
 @helper
-def _change(links: Links, link: np.uint64, move: Any, strength: float) -> None:
+def moved(weight: float, move: Any, strength: float) -> float:
     strength = strength if move.scaled else 1.0
     if not move.multiply:
-        links.weight[link] += move.amount * strength
-    elif strength == 1:
-        links.weight[link] *= move.amount
-    else:
-        links.weight[link] *= move.amount**strength
-    links.updates[link] += 1
-
-
-@helper
-def carry_out(links: Links, work: Work) -> None:
-    """Make the planned moves, on the example's eligible links."""
-    movers = work.movers[: work.sizes[MOVERS]]
-    for index in movers:
-        eligible = np.uint64(0)
-        for i in range(work.sizes[SPREAD]):
-            work.picked[eligible] = i
-            prefetch(links.updates, work.firsts[i] + index)
-            eligible += np.uint64(links.state[work.firsts[i] + index] == ELIGIBLE)
-        for chosen in work.picked[:eligible]:
-            _change(links, np.uint64(work.firsts[chosen] + index), work.moves[index], work.factors[chosen])
-    for entry in work.listed[: work.sizes[LISTED] * (len(movers) > 0)]:
-        start, stop = extent(links, work.slots[entry])
-        for link in range(start, stop):
-            move = work.moves[np.uint32(links.node[link])]
-            if move.due & (links.state[link] == ELIGIBLE):
-                _change(links, link, move, work.strengths[entry])
-    for index in movers:
-        work.moves[index].due = False
-    work.sizes[MOVERS] = 0
+        return weight + move.amount * strength
+    return weight * (move.amount if strength == 1 else move.amount**strength)

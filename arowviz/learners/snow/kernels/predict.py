@@ -2,35 +2,47 @@
 
 import numpy as np
 
-from arowviz.compiled import helper, kernel
-from arowviz.compiled.lanes import AHEAD, add_rows, fetch_span, prefetch
+from arowviz.compiled import frugal, helper, routine
+from arowviz.compiled.memory import AHEAD, LINE, prefetch, prefetch_lines
 from arowviz.data.labels import NO_LABEL
-from arowviz.data.rows import Rows
-from arowviz.learners.snow.kernels.layout import BAYES, LISTED, SPREAD, Batch, Clouds, Predictions, Reading, Work
-from arowviz.learners.snow.kernels.links import BY_NODE, ELIGIBLE, FIXED_SLOT, ROOM, SIZE, START, Links, extent
+from arowviz.learners.snow.kernels.layout import BAYES, FIXED_SLOT, Batch, Clouds, Predictions, Reading, Work
+from arowviz.learners.snow.kernels.stores import Store, sum_links
 
 NEVER_SEEN = -1e8  # naive Bayes' log prior for a target without examples
 REST = -2  # a single target's "no"
 
 
-@helper
-def _copy_entries(entries: Rows, start: int, stop: int, work: Work, to: int) -> None:
+@routine
+def _copy_slots(columns: np.ndarray, start: int, stop: int, slots: np.ndarray, to: int) -> None:
     for i in range(np.uint64(stop - start)):
-        work.slots[np.uint64(to) + i] = entries.columns[np.uint64(start) + i] + np.uint32(1)
-        work.strengths[np.uint64(to) + i] = entries.values[np.uint64(start) + i]
+        slots[np.uint64(to) + i] = columns[np.uint64(start) + i] + np.uint32(1)
 
 
 @helper
-def gather(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work) -> int:
-    """Lay out a row's entries, labels and candidates. Returns the number of entries."""
-    start, stop = np.int64(batch.entries.starts[row]), np.int64(batch.entries.starts[row + 1])
-    fixed_at = batch.fixed_places[row] if len(batch.fixed_places) else 0
-    _copy_entries(batch.entries, start, start + fixed_at, work, np.int64(0))
-    _copy_entries(batch.entries, start + fixed_at, stop, work, fixed_at + reading.fixed)
-    if reading.fixed:
+def _lay_out_entries(fixed: bool, batch: Batch, order: np.ndarray, t: int, work: Work) -> int:
+    (starts, columns, values), row, last = batch.entries, order[t], len(order) - 1
+    following, coming = np.int64(starts[order[min(t + 1, last)]]), order[min(t + 2, last)]
+    for entry in range(starts[coming], starts[coming + 1], 2 * LINE):
+        prefetch(columns, entry)
+        prefetch_lines(values, entry, 2)
+    start, stop = np.int64(starts[row]), np.int64(starts[row + 1])
+    n = stop - start + fixed
+    _copy_slots(columns, start, stop, work.slots, np.int64(fixed))
+    _copy_slots(columns, following, min(following + np.int64(AHEAD), len(columns)), work.slots, n)
+    for i in range(np.uint64(stop - start)):
+        work.strengths[i + np.uint64(fixed)] = values[np.uint64(start) + i]
+    if fixed:
+        fixed_at = batch.fixed_places[row] if len(batch.fixed_places) else 0
+        for i in range(fixed_at):
+            work.slots[i], work.strengths[i] = work.slots[i + 1], work.strengths[i + 1]
         work.slots[fixed_at], work.strengths[fixed_at] = FIXED_SLOT, 1.0
+    return n
 
-    lists = batch.candidates
+
+@helper
+def gather(clouds: Clouds, reading: Reading, batch: Batch, order: np.ndarray, t: int, work: Work) -> int:
+    """Lay out the entries, labels and candidates of row `order[t]`. Returns the number of entries."""
+    row, lists = order[t], batch.candidates
     listed = lists.starts[row + 1] > lists.starts[row]
     for target in range(len(work.allowed)):
         work.is_label[target] = False
@@ -43,73 +55,14 @@ def gather(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work)
     for item in range(batch.labels.starts[row], batch.labels.starts[row + 1]):
         if batch.labels.columns[item] < len(work.is_label):
             work.is_label[batch.labels.columns[item]] = True
-    return stop - start + reading.fixed
+    return _lay_out_entries(reading.fixed, batch, order, t, work)
 
 
 @helper
-def _sort_entries(links: Links, work: Work, n: int) -> None:
-    """Part the entries into spread and listed ones, without a branch that the processor could not foresee."""
-    spread = listed = np.uint64(0)
-    directory, n_nodes = links.directory, len(work.sums)
-    for entry in range(np.uint64(n)):
-        prefetch(directory, 3 * np.int64(work.slots[entry]))
-    for entry in range(np.uint64(n)):
-        slot, whole = work.slots[entry], False
-        if slot < len(directory):
-            work.firsts[spread] = first = directory[slot, START]
-            whole = (directory[slot, SIZE] == BY_NODE) & (directory[slot, ROOM] >= n_nodes)
-        work.spread[spread], work.factors[spread], work.listed[listed] = entry, work.strengths[entry], entry
-        spread, listed = spread + np.uint64(whole), listed + np.uint64(not whole)
-    work.sizes[SPREAD], work.sizes[LISTED] = spread, listed
-    for i in range(listed):
-        if work.slots[work.listed[i]] < len(directory):
-            first = directory[work.slots[work.listed[i]], START]
-            prefetch(links.weight, first)
-            prefetch(links.node, first)
-    for i in range(min(spread, AHEAD)):
-        fetch_span(links.weight, np.int64(work.firsts[i]), n_nodes)
-
-
-@helper
-def sum_links(links: Links, work: Work, n: int, with_strengths: bool) -> None:
-    """Every node's sum at once, in the order of the entries."""
-    sums, linked, done = work.sums, work.linked, np.uint64(0)
-    for node in range(len(sums)):
-        sums[node] = linked[node] = 0.0
-    _sort_entries(links, work, n)
-    shape = np.int64(0), np.int64(1), len(sums)
-    for i in range(work.sizes[LISTED]):
-        entry = work.listed[i]
-        if work.slots[entry] >= len(links.directory):
-            continue
-        start, stop = extent(links, work.slots[entry])
-        for link in range(start, stop):
-            if links.weight[link] != 0:
-                if done < entry - i:  # that many spread entries come before it
-                    add_rows(
-                        sums,
-                        links.weight,
-                        shape,
-                        work.firsts,
-                        work.factors,
-                        (done, np.uint64(entry - i), np.uint64(entry - i)),
-                    )
-                    done = entry - i
-                sums[np.uint32(links.node[link])] += links.weight[link] * work.strengths[entry]
-    add_rows(sums, links.weight, shape, work.firsts, work.factors, (done, work.sizes[SPREAD], work.sizes[SPREAD]))
-    for entry in range(n if with_strengths else 0):
-        if work.slots[entry] < len(links.directory):
-            start, stop = extent(links, work.slots[entry])
-            for link in range(start, stop):
-                if links.state[link] == ELIGIBLE:
-                    linked[links.node[link]] += work.strengths[entry]
-
-
-@helper
-def activate(links: Links, clouds: Clouds, reading: Reading, batch: Batch, work: Work, n: int) -> None:
+def activate(links: Store, clouds: Clouds, reading: Reading, batch: Batch, work: Work, n: int, counter: int) -> None:
     """Fill in each node's sum and output, and each allowed cloud's activation."""
     smoothed = reading.smoothing != 0 or clouds.has_bayes
-    sum_links(links, work, n, smoothed)
+    sum_links(links, work, n, smoothed, counter)
     total = 0.0
     if smoothed:
         for entry in range(n):
@@ -133,7 +86,9 @@ def activate(links: Links, clouds: Clouds, reading: Reading, batch: Batch, work:
                 else:
                     output += NEVER_SEEN
         work.outputs[index] = output
-        work.activation[node.target] += np.exp(output) if node.rule == BAYES and not clouds.logarithmic else output
+        work.activation[np.uint32(node.target)] += (
+            np.exp(output) if node.rule == BAYES and not clouds.logarithmic else output
+        )
 
 
 @helper
@@ -158,19 +113,34 @@ def lead(clouds: Clouds, work: Work, one: int, other: int) -> float:
 
 
 @helper
+def best_of(clouds: Clouds, work: Work, among: np.ndarray) -> int:
+    """The target that leads the others of those marked, lowest first on ties, or NO_LABEL."""
+    best = np.int64(0)
+    while best < len(among) and not among[best]:
+        best += 1
+    if best == len(among):
+        return NO_LABEL
+    if clouds.alike:  # the usual case, without branches that the processor could not foresee
+        top = work.activation[best]
+        for target in range(np.uint64(best + 1), np.uint64(len(among))):
+            activation = work.activation[target] if among[target] else -np.inf
+            best, top = np.int64(target) if activation > top else best, activation if activation > top else top
+    else:
+        for other in range(best + 1, len(among)):
+            best = other if among[other] and lead(clouds, work, other, best) > 0 else best
+    return best
+
+
+@helper
 def winner(clouds: Clouds, reading: Reading, work: Work) -> int:
-    """The best allowed target, lowest first on ties; NO_LABEL if it leads by too little."""
+    """The best allowed target; NO_LABEL if it leads by too little."""
     if reading.single_target:
         return clouds.nodes[0].target if work.outputs[0] >= clouds.nodes[0].threshold else REST
-    best = second = np.int64(NO_LABEL)
-    for target in range(len(work.allowed)):
-        if work.allowed[target]:
-            if best < 0 or lead(clouds, work, target, best) > 0:
-                best, second = target, best
-            elif second < 0 or lead(clouds, work, target, second) > 0:
-                second = target
-    if reading.least_gap > 0 and second >= 0 and work.score[best] - work.score[second] < reading.least_gap:
-        return NO_LABEL
+    best = best_of(clouds, work, work.allowed)
+    if reading.least_gap > 0:
+        for target in range(len(work.allowed)):
+            if work.allowed[target] and target != best and work.score[best] - work.score[target] < reading.least_gap:
+                return NO_LABEL
     return best
 
 
@@ -189,14 +159,14 @@ def correct(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work
     return prediction >= 0 and is_right(reading, batch, row, work, np.int64(prediction))
 
 
-@kernel
+@frugal
 def predict(
-    links: Links, clouds: Clouds, reading: Reading, batch: Batch, order: np.ndarray, work: Work, out: Predictions
+    links: Store, clouds: Clouds, reading: Reading, batch: Batch, order: np.ndarray, work: Work, out: Predictions
 ) -> None:
     """Leaves the last row's workings in `work`."""
     activation, score, winners, right = out
     for t in range(len(order)):
-        activate(links, clouds, reading, batch, work, gather(clouds, reading, batch, order[t], work))
+        activate(links, clouds, reading, batch, work, gather(clouds, reading, batch, order, t, work), np.int64(-1))
         vote(clouds, work)
         winners[t] = winner(clouds, reading, work)
         right[t] = correct(clouds, reading, batch, order[t], work, winners[t])

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from arowviz.compiled import helper, kernel
-from arowviz.learners.snow.kernels.count import count
+from arowviz.compiled import frugal, helper
 from arowviz.learners.snow.kernels.layout import (
     BAYES,
     CONSERVATIVE,
     GRADIENT,
-    LISTED,
+    MOVERS,
     WINNOW,
     Batch,
     Clouds,
@@ -18,9 +17,9 @@ from arowviz.learners.snow.kernels.layout import (
     Training,
     Work,
 )
-from arowviz.learners.snow.kernels.links import ELIGIBLE, Links, find, most_growth
-from arowviz.learners.snow.kernels.moves import carry_out, plan, plan_update
-from arowviz.learners.snow.kernels.predict import activate, correct, gather, is_right, lead, vote, winner
+from arowviz.learners.snow.kernels.moves import plan, plan_update
+from arowviz.learners.snow.kernels.predict import activate, best_of, correct, gather, is_right, lead, vote, winner
+from arowviz.learners.snow.kernels.stores import Store, count_in, eligible_link, lacks_room, make_moves, node_sum
 
 
 @helper
@@ -29,15 +28,54 @@ def _margin(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work
     if reading.single_target:
         node = clouds.nodes[0]
         return (work.outputs[0] - node.threshold) * (1 if work.is_label[node.target] else -1)
-    right = wrong = np.int64(-1)
+    right = np.int64(-1)
     for target in range(len(work.allowed)):
-        if not work.allowed[target]:
-            continue
-        if is_right(reading, batch, row, work, target):
-            right = target if right < 0 or lead(clouds, work, target, right) > 0 else right
-        elif wrong < 0 or lead(clouds, work, target, wrong) > 0:
-            wrong = target
+        work.ranked[target] = work.allowed[target]
+    for item in range(batch.labels.starts[row], batch.labels.starts[row + 1]):
+        label = np.int64(batch.labels.columns[item])
+        if label < len(work.allowed) and work.allowed[label] and is_right(reading, batch, row, work, label):
+            right = label if right < 0 or lead(clouds, work, label, right) > 0 else right
+            work.ranked[label] = False
+    wrong = best_of(clouds, work, work.ranked)
     return lead(clouds, work, right, wrong) if right >= 0 and wrong >= 0 else np.nan
+
+
+@helper
+def _counter(clouds: Clouds, batch: Batch, row: int) -> int:
+    """A node of the row's first label, or -1."""
+    if batch.labels.starts[row + 1] > batch.labels.starts[row]:
+        target = np.int64(batch.labels.columns[batch.labels.starts[row]])
+        if target + 1 < len(clouds.starts) and clouds.starts[target + 1] > clouds.starts[target]:
+            return clouds.members[clouds.starts[target]]
+    return -1
+
+
+@helper
+def _count(links: Store, clouds: Clouds, training: Training, batch: Batch, work: Work, n: int) -> int:
+    """Count the example in each allowed node. Returns how many links it made eligible."""
+    new_links = 0
+    for index in range(len(clouds.nodes)):
+        node = clouds.nodes[index]
+        target = np.uint32(node.target)
+        allowed, positive = work.allowed[target], work.is_label[target]
+        node.positives += allowed & positive
+        node.negatives += allowed & ~positive
+        if allowed & (positive | (training.full & (node.rule != BAYES))):
+            own, least = batch.own_slots[target], 1 if node.rule == BAYES else training.eligibility
+            ripened = count_in(links, node, index, own, least, work, n)
+            if ripened:  # they take part in this very round
+                work.sums[index] = node_sum(links, index, work, n)
+            new_links += ripened
+    return new_links
+
+
+@helper
+def _carry_out(links: Store, work: Work, n: int) -> None:
+    if work.sizes[MOVERS]:
+        make_moves(links, work, n)
+        for index in work.movers[: work.sizes[MOVERS]]:
+            work.moves[index].due = False
+        work.sizes[MOVERS] = 0
 
 
 @helper
@@ -51,9 +89,12 @@ def _blame(clouds: Clouds, training: Training, node: Any) -> None:
 def _each_for_itself(clouds: Clouds, training: Training, work: Work, size: int, entry: Any) -> None:
     for index in range(len(clouds.nodes)):
         node = clouds.nodes[index]
-        positive, total = work.is_label[node.target], work.sums[index]
-        wrong = total < node.threshold + training.above if positive else total >= node.threshold - training.below
-        if wrong and work.allowed[node.target] and node.rule != BAYES:
+        target, total = np.uint32(node.target), work.sums[index]
+        positive = work.is_label[target]
+        wrong = (positive & (total < node.threshold + training.above)) | (
+            ~positive & (total >= node.threshold - training.below)
+        )
+        if wrong and work.allowed[target] and node.rule != BAYES:
             plan_update(work, node, index, training.relative, size, positive)
             _blame(clouds, training, node)
             entry.promotions += positive
@@ -90,7 +131,7 @@ def _cloud_sum(clouds: Clouds, work: Work, target: int) -> float:
 
 @helper
 def _constrain(
-    links: Links,
+    links: Store,
     clouds: Clouds,
     reading: Reading,
     training: Training,
@@ -130,7 +171,7 @@ def _constrain(
                 clouds.nodes[index].mistakes += 1
                 entry.promotions += promote
                 entry.demotions += not promote
-            carry_out(links, work)
+            _carry_out(links, work, sizes[0])
         for target in (lower, upper):
             for member in range(clouds.starts[target], clouds.starts[target + 1]):
                 index = clouds.members[member]
@@ -138,20 +179,20 @@ def _constrain(
 
 
 @helper
-def _smoothed_sum(links: Links, reading: Reading, index: int, own: int, work: Work, n: int) -> float:
+def _smoothed_sum(links: Store, reading: Reading, index: int, own: int, work: Work, n: int) -> float:
     total = 0.0
     for entry in range(n):
-        link = find(links, work.slots[entry], index)
-        if link >= 0 and links.state[link] == ELIGIBLE:
+        link = eligible_link(links, work.slots[entry], index)
+        if link >= 0:
             total += links.weight[link] * work.strengths[entry]
         elif work.slots[entry] != own:
             total -= reading.smoothing * work.strengths[entry]
     return total
 
 
-@kernel
+@frugal
 def learn(
-    links: Links,
+    links: Store,
     clouds: Clouds,
     reading: Reading,
     training: Training,
@@ -167,15 +208,14 @@ def learn(
     """
     for t in range(len(order)):
         row, entry = order[t], trace[t]
-        n = gather(clouds, reading, batch, row, work)
+        n = gather(clouds, reading, batch, order, t, work)
         # The prediction comes before counting, which would tell it the label.
-        activate(links, clouds, reading, batch, work, n)
-        needed = links.used[0] + np.int64(work.sizes[LISTED]) * most_growth(len(clouds.nodes))
-        if training.counting and needed > len(links.node):
-            return t, needed
+        activate(links, clouds, reading, batch, work, n, _counter(clouds, batch, row) if training.counting else -1)
+        needed, finite = lacks_room(links, work) * training.counting, True
         for index in range(len(clouds.nodes)):
-            if not np.isfinite(work.outputs[index]):
-                return t, 0
+            finite &= np.isfinite(work.outputs[index])
+        if needed or not finite:
+            return t, needed
         if not clouds.alike or reading.least_gap > 0:
             vote(clouds, work)
         entry.prediction = winner(clouds, reading, work)
@@ -183,7 +223,7 @@ def learn(
         entry.mistake = entry.margin <= 0 or not correct(clouds, reading, batch, row, work, entry.prediction)
 
         entry.promotions = entry.demotions = 0
-        entry.new_links = count(links, clouds, training, batch, work, n) if training.counting else 0
+        entry.new_links = _count(links, clouds, training, batch, work, n) if training.counting else 0
         n_labels = np.int64(batch.labels.starts[row + 1] - batch.labels.starts[row])
         sizes = (n, n if reading.labels_are_features else n + n_labels)
         if aim is None:
@@ -193,6 +233,6 @@ def learn(
             _descend(clouds, training, batch, row, work, entry)
         else:
             _constrain(links, clouds, reading, training, aim == CONSERVATIVE, batch, row, work, sizes, entry)
-        carry_out(links, work)
+        _carry_out(links, work, n)
         entry.update = entry.promotions + entry.demotions > 0 or (clouds.has_bayes and training.counting)
     return len(order), 0
