@@ -83,12 +83,21 @@ def sorted_classes(labels: Iterable[Any]) -> np.ndarray:
 
 
 def find_classes(labels: np.ndarray) -> np.ndarray:
+    if _few_small_numbers(labels):
+        return np.flatnonzero(np.bincount(labels)).astype(labels.dtype)
     return sorted_classes(labels) if labels.dtype == object else np.unique(labels)
+
+
+def _few_small_numbers(labels: np.ndarray) -> bool:
+    """Whether a table by label is shorter than the labels. It is then many times quicker than a search."""
+    return labels.dtype.kind == "i" and len(labels) > 0 and labels.min() >= 0 and labels.max() < len(labels) - 1
 
 
 def class_codes(labels: np.ndarray | Sequence[Any], classes: np.ndarray) -> np.ndarray:
     """Each label's place in `classes`, or NO_LABEL."""
     if isinstance(labels, np.ndarray) and labels.dtype == classes.dtype != object and len(classes):
+        if _few_small_numbers(labels):
+            return class_codes(np.arange(labels.max().item() + 1, dtype=labels.dtype), classes)[labels]
         places = np.searchsorted(classes, labels).clip(max=len(classes) - 1)
         return np.where(classes[places] == labels, places, NO_LABEL).astype(np.int32)
     code = {label: place for place, label in enumerate(classes.tolist())}

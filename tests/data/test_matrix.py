@@ -30,3 +30,11 @@ def test_a_dense_array_keeps_its_nonzero_cells(layout):
     ours = av.Dataset(layout(X), range(30)).X
     assert ours.nnz == np.count_nonzero(X)
     assert (ours.toarray() == X).all()
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.int64, np.uint8])
+@pytest.mark.parametrize("classes", [[0, 1], [2, 5, 127], [0, 126]])
+def test_whole_numbers_are_coded_by_their_order(kind, classes):
+    codes = np.arange(300) % len(classes)
+    data = av.Dataset(np.ones((300, 1)), np.array(classes, kind)[codes])
+    assert (data.classes.tolist(), data.classes.dtype, data.codes.tolist()) == (classes, kind, codes.tolist())

@@ -12,7 +12,7 @@ from arowviz.compiled import bound
 from arowviz.compiled.lanes import LANES
 from arowviz.compiled.memory import aligned
 from arowviz.data.rows import Rows
-from arowviz.learners.gaussian.kernels import diagonal, full, separate
+from arowviz.learners.gaussian.kernels import contests, diagonal, full, separate
 from arowviz.learners.gaussian.kernels.rounds import Task
 from arowviz.learners.gaussian.kernels.rules import Rule, compiled_for
 from arowviz.learners.model import Model, with_room
@@ -194,13 +194,16 @@ class Diagonal(Linear):
         self.table[:] = np.hstack((state["means"], state["variances"]))
 
     def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
-        return compiled_for(diagonal.learn, rule)(*self._arguments(rule), *batch, order, trace)
+        return self._loop(rule)(*self._arguments(rule), *batch, order, trace)
 
     def learning(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> Callable[[], int]:
-        return bound(compiled_for(diagonal.learn, rule), *self._arguments(rule), *batch, order, trace)
+        return bound(self._loop(rule), *self._arguments(rule), *batch, order, trace)
 
     def ranking(self, rows: Rows, order: np.ndarray) -> Callable[[], tuple[int, float]]:
         return bound(diagonal.best, self._weights, self.task, rows, order)
+
+    def _loop(self, rule: Rule) -> Any:
+        return compiled_for(diagonal.learn if self.task.vectors == 1 else contests.learn, rule)
 
     def _arguments(self, rule: Rule) -> tuple[Any, ...]:
         return rule, self.task, self._weights, self.form == "diagonal-drop"

@@ -70,6 +70,17 @@ def test_equals_the_plain_version_beyond_one_set_of_lanes(form, width, classes):
     assert_allclose(np.c_[run.learner.coef_, run.learner.intercept_], mean, atol=1e-8)
 
 
+@pytest.mark.parametrize("classes", [3, 4, 8, 9, 16, 17, 20, 25, 32, 33])
+@pytest.mark.parametrize("boolean", [False, True])
+def test_diagonal_equals_the_plain_version_at_each_width_of_lanes(classes, boolean):
+    X, y = stream(2, n=120, width=20, classes=classes, density=0.4)
+    X = (X != 0) * 1.0 if boolean else X
+    run = av.record(av.AROW(covariance="diagonal"), av.Dataset(X, y), shuffle=False)
+    margins, variances, mean, _ = plain.train(np.c_[X, np.ones(len(X))], y, form="diagonal", r=1.0)
+    assert_allclose(run.trace[["margin", "variance"]].T, [margins, variances], atol=1e-8)
+    assert_allclose(run.learner.decision_function(X), np.c_[X, np.ones(len(X))] @ mean.T, atol=1e-8)
+
+
 def test_the_full_form_takes_up_any_square_root():
     X, y = stream(0, n=200, width=40)
     arow = av.AROW().fit(X[:100], y[:100])

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from arowviz.compiled import brief, helper, kernel, routine
-from arowviz.compiled.lanes import LANES, at_least, load, pair, parted, store
-from arowviz.compiled.memory import LINE, prefetch
-from arowviz.compiled.tables import Entries, Span, add_rows, bits_of, fetch_lines, for_each_width, later
+from arowviz.compiled import brief, helper, kernel
+from arowviz.compiled.lanes import at_least
+from arowviz.compiled.memory import LINE, prefetch, prefetch_lines
+from arowviz.compiled.tables import add_rows
 from arowviz.data.rows import Rows
-from arowviz.learners.gaussian.kernels.rounds import Task, contest, decide, orient
+from arowviz.learners.gaussian.kernels.rounds import Task, decide, orient
 from arowviz.learners.gaussian.kernels.rules import Rule
 
 ONE, TWO = np.uint64(1), np.uint64(2)
@@ -44,12 +44,15 @@ def class_scores(
 
 
 @helper
-def _fetch_row(rows: Rows, row: int) -> None:
-    first = np.int64(rows.starts[row])
-    for entry in range(first, min(np.int64(rows.starts[row + ONE]), first + 128), 16):
+def fetch_coming(rows: Rows, labels: np.ndarray, order: np.ndarray, t: int, with_values: bool) -> None:
+    """Start fetching the rows of later rounds, which may be anywhere."""
+    far, near = np.int64(order[min(t + 2 * ROWS_AHEAD, len(order) - 1)]), order[min(t + ROWS_AHEAD, len(order) - 1)]
+    prefetch(rows.starts, far)
+    prefetch(labels, far)
+    first = np.int64(rows.starts[near])
+    for entry in range(first, min(np.int64(rows.starts[near + ONE]), first + 128), 2 * LINE):
         prefetch(rows.columns, entry)
-        prefetch(rows.values, entry)
-        prefetch(rows.values, entry + 8)
+        prefetch_lines(rows.values, entry, 2 * with_values)
 
 
 @helper
@@ -71,36 +74,8 @@ def _moments(weights: np.ndarray, bias: float, rows: Rows, row: Row, sigmas: np.
     return score, variance
 
 
-@for_each_width
-def _all_moments(span: Span, weights: np.ndarray, bias: float, rows: Rows, entries: Entries, out: np.ndarray) -> None:
-    """A few vectors' scores and then their variances, all in one reading of the row."""
-    vectors, lines = span
-    # The variances' lines end with the slot. Going past it would wait for memory, even in lanes that are left out.
-    skipped = max(0, 2 * vectors - LINE * lines)
-    head, tail = bits_of(span), bits_of((2 * vectors - skipped, lines))
-    scores, variances = load(weights, 0, head) * bias, load(weights, skipped, tail) * bias
-    for entry in range(entries[0], entries[1]):
-        coming = np.int64(rows.columns[later(entry, entries, len(rows.columns))])
-        fetch_lines(weights, (coming + 1) * 2 * vectors, 2 * vectors, 2 * lines - 1)
-        start, value = (np.int64(rows.columns[entry]) + 1) * 2 * vectors, rows.values[entry]
-        scores = scores + load(weights, start, head) * value
-        variances = variances + load(weights, start + skipped, tail) * value * value
-    store(out, skipped, tail, variances)
-    store(out, 0, head, scores)
-
-
 @helper
-def _two_variances(weights: np.ndarray, task: Task, rows: Rows, row: Row, own: int, rival: int) -> tuple[float, float]:
-    width, ours, theirs = np.uint64(2 * task.vectors), np.uint64(task.vectors + own), np.uint64(task.vectors + rival)
-    sums = pair(weights[ours], weights[theirs]) * task.bias
-    for entry in range(row[0], row[1]):
-        at, value = (rows.columns[entry] + ONE) * width, rows.values[entry]
-        sums = sums + pair(weights[at + ours], weights[at + theirs]) * value * value
-    return parted(sums)
-
-
-@helper
-def _shrink(sigma: Any, square: float, shrinkage: Shrinkage) -> Any:
+def shrink(sigma: Any, square: float, shrinkage: Shrinkage) -> Any:
     """`sigma` is a variance, or a pair."""
     c, variance, drop = shrinkage
     if drop:
@@ -116,36 +91,15 @@ def _update(
     first, stop = row
     if bias:
         weights[0] += alpha * weights[1]
-        weights[1] = _shrink(weights[1], 1.0, shrinkage)
+        weights[1] = shrink(weights[1], 1.0, shrinkage)
     if shrinkage[0]:
         # The divisions have a loop of their own, which runs on to the end of a vector register.
         for i in range(min((stop - first + SPARE) & ~SPARE, np.uint64(len(rows.values)) - first)):
-            sigmas[i] = _shrink(sigmas[i], rows.values[first + i] ** 2, shrinkage)
+            sigmas[i] = shrink(sigmas[i], rows.values[first + i] ** 2, shrinkage)
     for i in range(stop - first):
         at = (rows.columns[first + i] + ONE) * TWO
         weights[at] += alpha * weights[at + ONE] * rows.values[first + i]
         weights[at + ONE] = sigmas[i]
-
-
-@helper
-def _move_apart(sides: tuple[np.ndarray, ...], at: np.uint64, value: float, alpha: float, shrinkage: Shrinkage) -> None:
-    ours, theirs, our_sigmas, their_sigmas = sides
-    sigmas = pair(our_sigmas[at], their_sigmas[at])
-    ours[at], theirs[at] = parted(pair(ours[at], theirs[at]) + pair(alpha, -alpha) * sigmas * value)
-    if shrinkage[0]:
-        our_sigmas[at], their_sigmas[at] = parted(_shrink(sigmas, value * value, shrinkage))
-
-
-@routine
-def _update_two(
-    weights: np.ndarray, task: Task, rows: Rows, row: Row, own: int, rival: int, alpha: float, shrinkage: Shrinkage
-) -> None:
-    (first, stop), width = row, np.uint64(2 * task.vectors)
-    sides = weights[own:], weights[rival:], weights[task.vectors + own :], weights[task.vectors + rival :]
-    if task.bias:
-        _move_apart(sides, np.uint64(0), 1.0, alpha, shrinkage)
-    for entry in range(first, stop):
-        _move_apart(sides, (rows.columns[entry] + ONE) * width, rows.values[entry], alpha, shrinkage)
 
 
 @kernel
@@ -160,42 +114,24 @@ def learn(
     order: np.ndarray,
     trace: np.ndarray,
 ) -> int:
+    """For a lone weight vector."""
     longest = 0
     for number in order:
         longest = max(longest, np.int64(rows.starts[number + ONE] - rows.starts[number]))
-    flat, moments, sigmas = weights.reshape(-1), np.empty(2 * task.vectors), np.ones(longest + LINE)
-    scores, variances = moments[: task.vectors], moments[task.vectors :]
-    scattered = task.vectors == 1 and len(flat) > CACHED
+    flat, sigmas = weights.reshape(-1), np.ones(longest + LINE)
     for t in range(len(order)):
-        number, following, entry = order[t], order[min(t + 1, len(order) - 1)], trace[t]
-        coming = np.int64(order[min(t + 2 * ROWS_AHEAD, len(order) - 1)])
-        prefetch(rows.starts, coming)
-        prefetch(labels, coming)
-        _fetch_row(rows, order[min(t + ROWS_AHEAD, len(order) - 1)])
+        number, entry = order[t], trace[t]
         row = rows.starts[number], rows.starts[number + ONE]
-        if scattered:
-            _fetch_weights(flat, rows, following)
-        if task.vectors == 1:
-            score, variance = _moments(flat, task.bias, rows, row, sigmas)
-            sign, margin, prediction = orient(task, score, labels[number])
-            own = rival = np.int64(0)
-        else:
-            sign, own = 1.0, int(labels[number])
-            if task.vectors <= LANES:
-                _all_moments(task.vectors, flat, task.bias, rows, (*row, rows.starts[following]), moments)
-            else:
-                class_scores(flat, 2 * task.vectors, task.bias, rows, number, following, scores)
-            rival, margin, prediction = contest(scores, own)
-            if task.vectors > LANES:
-                variances[own], variances[rival] = _two_variances(flat, task, rows, row, own, rival)
-            variance = variances[own] + variances[rival]
-        c = decide(rule, entry, margin, variance, prediction, rival, importance[number] if len(importance) else 1.0)
+        fetch_coming(rows, labels, order, t, np.bool_(True))
+        if len(flat) > CACHED:
+            _fetch_weights(flat, rows, order[min(t + 1, len(order) - 1)])
+        score, variance = _moments(flat, task.bias, rows, row, sigmas)
+        sign, margin, prediction = orient(task, score, labels[number])
+        c = decide(rule, entry, margin, variance, prediction, 0, importance[number] if len(importance) else 1.0)
         if np.isnan(c):
             return t
-        if entry.update and task.vectors == 1:
+        if entry.update:
             _update(flat, task.bias, rows, row, sign * entry.alpha, sigmas, (c, variance, drop))
-        elif entry.update:
-            _update_two(flat, task, rows, row, own, rival, entry.alpha, (c, variance, drop))
     return len(order)
 
 
