@@ -79,7 +79,7 @@ def judge(
         raise ValueError(f"orders must be at least 1, not {orders!r}")
     learner = AROW(r=r)
     batch, rng = learner.begin(data), np.random.default_rng([check_seed(seed), 3])
-    batch = batch._replace(rows=_evened(batch.rows))
+    batch = batch._replace(rows=_evened(batch.rows), boolean=False)
     rule, longest, untrained = learner.rule(), learner.stretch_length(data), learner.model_
 
     def trained(order: np.ndarray) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from arowviz.data import labels
+from arowviz.data.kernels import entries
 from arowviz.data.matrix import Source, as_matrix, distinct_names
 from arowviz.data.preparation import Preparation
 from arowviz.data.rows import Examples, Rows
@@ -44,11 +45,12 @@ class Dataset:
     origins: np.ndarray | None = None  # each row's number in the data that it was taken from
     preparation: Preparation | None = None
     notes: tuple[str, ...] = ()  # what was decided in reading a file
+    _ones: sparse.csr_matrix | None = None  # a matrix found to hold only ones, in this very call
 
     def __init__(
         self, X: Any, y: Any, feature_names: Sequence[Any] | None = None, name: str = "data", copy: bool = True
     ) -> None:
-        self.X, self.vocabulary, self.source = as_matrix(X, copy)
+        self.X, self.vocabulary, self.source, _ = as_matrix(X, copy)
         self.y = labels.as_labels(y, self.X.shape[0])
         self.name = name
         if feature_names is not None:
@@ -66,8 +68,16 @@ class Dataset:
         return data
 
     @classmethod
+    def borrowed(cls, X: Any, y: Any) -> Self:
+        """A Dataset for the length of one call, during which nobody can change `X`."""
+        matrix, vocabulary, source, ones = as_matrix(X, copy=False)
+        data = cls.unchecked(matrix, vocabulary, source, labels.as_labels(y, matrix.shape[0]))
+        data._ones = matrix if ones else None
+        return data
+
+    @classmethod
     def unlabelled(cls, X: sparse.csr_matrix, vocabulary: Vocabulary, source: Source) -> Self:
-        """Rows to predict, from the parts that `as_matrix` returns."""
+        """Rows to predict, from the first three parts that `as_matrix` returns."""
         data = cls.unchecked(X, vocabulary, source, np.empty(X.shape[0], object))
         data.classes, data.codes = np.empty(0, object), np.full(len(data), labels.NO_LABEL, np.int32)
         return data
@@ -132,6 +142,10 @@ class Dataset:
         """Whether the rows' text is all that their features come from."""
         columns = self.preparation.columns if self.preparation else []
         return self.texts is not None and not any(column.kind in ("number", "category") for column in columns)
+
+    def is_boolean(self) -> bool:
+        """Whether every stored value is 1, as with words. Learners then need not read the values."""
+        return self._ones is self.X or entries.are_ones(self.rows.values)
 
     def row_number(self, row: int) -> int:
         """The row's place in the data as it was loaded, before any rows were left out."""

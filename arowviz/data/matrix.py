@@ -19,16 +19,20 @@ Source = Literal["array", "sparse", "named", "dicts"]
 """What the rows came as. Columns of the first two are known by position, of the others by name."""
 
 
-def as_matrix(X: Any, copy: bool) -> tuple[sparse.csr_matrix, Vocabulary, Source]:
-    """`X` in float64, with sorted columns and no repeats, stored zeros or non-finite values."""
+def as_matrix(X: Any, copy: bool) -> tuple[sparse.csr_matrix, Vocabulary, Source, bool]:
+    """`X` in float64, with sorted columns and no repeats, stored zeros or non-finite values.
+
+    The last item is true if checking it has shown that every value is 1.
+    """
     if isinstance(X, Iterator):
         X = list(X)
     names: Sequence[Any] | None = None
     source: Source
     if sparse.issparse(X):
         matrix, source = _from_sparse(X, copy), "sparse"
-        if entries.are_clean(*map(_read_only, (matrix.indptr, matrix.indices, matrix.data)), matrix.shape[1]):
-            return matrix, Vocabulary(range(matrix.shape[1])), source
+        clean, ones = entries.are_clean(*map(_read_only, (matrix.indptr, matrix.indices, matrix.data)), matrix.shape[1])
+        if clean:
+            return matrix, Vocabulary(range(matrix.shape[1])), source, ones
         matrix = _tidied(matrix if copy else matrix.copy())
     elif isinstance(X, Sequence) and len(X) and isinstance(X[0], Mapping):
         (matrix, names), source = _from_dicts(X), "dicts"
@@ -42,7 +46,7 @@ def as_matrix(X: Any, copy: bool) -> tuple[sparse.csr_matrix, Vocabulary, Source
         entry = np.argmin(np.isfinite(matrix.data))
         row = np.searchsorted(matrix.indptr, entry, side="right") - 1
         raise _bad_value(matrix.data[entry].item(), row, vocabulary[matrix.indices[entry]])
-    return matrix, vocabulary, source
+    return matrix, vocabulary, source, False
 
 
 def checked_row(x: Mapping[Any, Any]) -> dict[Any, Any]:

@@ -141,7 +141,7 @@ class Learner(param.Parameterized):
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError(f"this {type(self).__name__} has not learned anything yet; call fit first")
-        data = self._prepare(X if isinstance(X, Dataset) else Dataset.unlabelled(*as_matrix(X, copy=False)))
+        data = self._prepare(X if isinstance(X, Dataset) else Dataset.unlabelled(*as_matrix(X, copy=False)[:3]))
         columns, unseen = self._match(data, growing=False)
         all_unseen = bool(unseen) and len(unseen) == data.n_features
         if all_unseen and self.n_features_in_ and data.source == "named" and not data.examples:
@@ -315,7 +315,7 @@ class Learner(param.Parameterized):
 
 def as_dataset(X: Any, y: Any) -> Dataset:
     if not isinstance(X, Dataset):
-        return Dataset(X, y, copy=False)
+        return Dataset.borrowed(X, y)
     if y is not None:
         raise ValueError("a Dataset has its own labels; leave y out")
     return X

@@ -84,6 +84,7 @@ def classes():
             "scikit-learn Perceptron",
             lambda: peer.fit(X, y),
             3,
+            repeats=15,  # a job this short is easily disturbed
         )
 
 

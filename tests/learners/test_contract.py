@@ -197,3 +197,15 @@ def test_rows_without_labels_are_not_learned(learner, tmp_path):
     new = av.load(tmp_path / "new.csv", like=av.load(tmp_path / "train.csv"), labelled=False)
     with pytest.raises(av.DataError, match="row 0 has no label"):
         av.record(learner, new)
+
+
+@pytest.mark.parametrize("learner", [av.AROW(covariance="diagonal"), av.SNoW()], ids=repr)
+def test_values_edited_in_place_are_not_taken_for_ones(learner):
+    X, y = stream(0, classes=3)
+    ones = sparse.csr_matrix(X != 0, dtype=float)
+    data = av.Dataset(ones, y, copy=False)
+    assert_same_learner(learner.untrained().fit(data), learner.untrained().fit(ones, y), X)
+    data.X.data[-1] = 0.5
+    by_row = learner.untrained().partial_fit(data.X[:-1], y[:-1]).partial_fit(data.X[-1].toarray(), y[-1:])
+    assert_same_learner(learner.untrained().partial_fit(data), by_row, X)
+    assert not data.is_boolean()

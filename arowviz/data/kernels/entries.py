@@ -5,15 +5,20 @@ import numpy as np
 from arowviz.compiled import kernel
 from arowviz.data.rows import Rows
 
+BLOCK = 4096  # values compared in vector registers before a look at the answer
+
 
 @kernel
-def are_clean(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> bool:
-    """Whether each row's columns rise and are in range, and every value is finite and not zero."""
-    faults = 0
+def are_clean(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> tuple[bool, bool]:
+    """Whether each row's columns rise and are in range, and every value is finite and not zero.
+
+    Then whether every value is 1.
+    """
+    faults, others = 0, np.int64(len(values) and values[0] != 1)
     for row in range(len(starts) - 1):
         start, stop = starts[row], starts[row + 1]
         if not 0 <= start <= stop <= len(columns):
-            return False
+            return False, False
         if start < stop:
             faults += columns[start] < 0 or columns[stop - 1] >= width
             faults -= start > 0 and columns[start] <= columns[start - 1]  # a row may begin lower
@@ -21,7 +26,19 @@ def are_clean(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width
     for entry in range(np.uint64(1), np.uint64(len(values))):
         size = abs(values[entry])
         faults += (columns[entry] <= columns[entry - np.uint64(1)]) + np.int64(not ((size > 0) & (size < np.inf)))
-    return faults == 0
+        others += values[entry] != 1
+    return faults == 0, others == 0
+
+
+@kernel
+def are_ones(values: np.ndarray) -> bool:
+    for start in range(0, len(values), BLOCK):
+        block, others = values[start : start + BLOCK], 0
+        for entry in range(np.uint64(len(block))):
+            others += block[entry] != 1
+        if others:
+            return False
+    return True
 
 
 @kernel

@@ -26,6 +26,7 @@ class Batch(NamedTuple):
     rows: Rows
     labels: np.ndarray  # float64: class codes, or the numbers to predict
     importance: np.ndarray  # empty if every row counts once
+    boolean: bool = False  # whether every value is known to be 1
 
 
 def vectors_for(n_classes: int) -> int:
@@ -318,7 +319,9 @@ class Full(Linear):
 
     def learn(self, rule: Rule, batch: Batch, order: np.ndarray, trace: np.ndarray) -> int:
         blocked = self._blocked and self.task.vectors == 1 and len(order) >= FEWEST_IN_BLOCK
-        return compiled_for(full.learn, rule)(rule, self.task, self._mean, self._strips, blocked, *batch, order, trace)
+        return compiled_for(full.learn, rule)(
+            rule, self.task, self._mean, self._strips, blocked, *batch[:3], order, trace
+        )
 
     def state(self) -> dict[str, Any]:
         return {"form": self.form, "means": self._mean, "root": self.root}

@@ -171,7 +171,7 @@ class SNoW(RowByRow, Settings):
     def _own_algorithms(self, data: Dataset, notes: list[str]) -> list[Algorithm]:
         rule = self.rule
         if rule == "auto":
-            negative = data.rows.values.min(initial=0) < 0
+            negative = not data.is_boolean() and data.rows.values.min(initial=0) < 0
             rule = "perceptron" if negative else "winnow"
             reason = "some values are negative, which Winnow cannot use" if negative else "no value is negative"
             notes.append(f"The rule is {rule.title()}: {reason}.")
@@ -214,7 +214,7 @@ class SNoW(RowByRow, Settings):
         else:
             renumber, places = data.rows.resorted, np.empty(0, np.int32)
         entries = data.rows if columns is None else renumber(columns)
-        return Batch(entries, labels, examples.candidates.renumbered(codes), places, own_slots)
+        return Batch(entries, labels, examples.candidates.renumbered(codes), places, own_slots, data.is_boolean())
 
     def _buffers(self) -> OneRow | None:
         return None if self.labels_as_features or self.conjunctions or self.gradient_descent else super()._buffers()

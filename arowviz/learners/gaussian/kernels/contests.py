@@ -14,18 +14,6 @@ from arowviz.learners.gaussian.kernels.rounds import Task, contest, decide
 from arowviz.learners.gaussian.kernels.rules import Rule
 
 
-@routine
-def _all_ones(rows: Rows, order: np.ndarray) -> bool:
-    """Whether the features are Boolean, as words are. Their values then need be neither read nor multiplied by."""
-    for row in order:
-        others = 0
-        for entry in range(rows.starts[row], rows.starts[row + ONE]):
-            others += rows.values[entry] != 1
-        if others:
-            return False
-    return True
-
-
 @helper
 def _sum_moments(
     span: Span, weights: np.ndarray, bias: float, rows: Rows, entries: Entries, ones: bool, out: np.ndarray
@@ -98,10 +86,12 @@ def learn(
     rows: Rows,
     labels: np.ndarray,
     importance: np.ndarray,
+    ones: bool,
     order: np.ndarray,
     trace: np.ndarray,
 ) -> int:
-    flat, moments, ones = weights.reshape(-1), np.empty(2 * task.vectors), _all_ones(rows, order)
+    """If the values are all `ones`, they are neither read nor multiplied by."""
+    flat, moments = weights.reshape(-1), np.empty(2 * task.vectors)
     scores, variances = moments[: task.vectors], moments[task.vectors :]
     for t in range(len(order)):
         number, following, entry = order[t], order[min(t + 1, len(order) - 1)], trace[t]

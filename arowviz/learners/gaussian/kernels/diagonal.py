@@ -111,6 +111,7 @@ def learn(
     rows: Rows,
     labels: np.ndarray,
     importance: np.ndarray,
+    ones: bool,
     order: np.ndarray,
     trace: np.ndarray,
 ) -> int:

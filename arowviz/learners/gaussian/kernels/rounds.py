@@ -34,12 +34,15 @@ def orient(task: Task, score: float, label: float) -> tuple[float, float, int]:
 @helper
 def contest(scores: np.ndarray, label: int) -> tuple[int, float, int]:
     """The rival, the margin over it and the predicted class, for a weight vector per class."""
-    rival = int(label == 0)
+    own, scores[label] = scores[label], -np.inf
+    rival = np.int64(label == 0)
     best = scores[rival]
-    for other in range(rival + 1, len(scores)):
-        score = scores[other] if other != label else -np.inf
-        rival, best = other if score > best else rival, score if score > best else best
-    margin = scores[label] - best
+    for other in range(np.uint64(len(scores))):
+        rival, best = (
+            np.int64(other) if scores[other] > best else rival,
+            scores[other] if scores[other] > best else best,
+        )
+    scores[label], margin = own, own - best
     return rival, margin, label if margin > 0 or (margin == 0 and label < rival) else rival
 
 

@@ -89,6 +89,7 @@ class Batch(NamedTuple):
     candidates: Rows  # an empty row allows every class
     fixed_places: np.ndarray  # where the fixed feature stands in each row; empty if always first
     own_slots: np.ndarray  # by class: the slot of its label as a feature, or -1
+    boolean: bool = False  # whether every strength is known to be 1
 
 
 class Work(NamedTuple):
@@ -124,7 +125,7 @@ class Work(NamedTuple):
         longest = 1 + int(AHEAD) + int((starts[1:][order] - starts[order]).max(initial=0))
         return cls(
             **{name: np.zeros(longest, np.uint32) for name in ("slots", "picked", "spread", "firsts", "listed")},
-            **{name: np.zeros(longest) for name in ("strengths", "factors")},
+            **{name: np.ones(longest) for name in ("strengths", "factors")},
             **{name: np.zeros(nodes) for name in ("amounts", "sums", "linked", "outputs", "votes")},
             **{name: np.zeros(classes) for name in ("activation", "score")},
             **{name: np.zeros(classes, bool) for name in ("is_label", "allowed", "ranked")},

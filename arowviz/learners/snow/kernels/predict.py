@@ -18,11 +18,12 @@ def _lay_out_entries(fixed: bool, batch: Batch, order: np.ndarray, t: int, work:
     following, coming = np.int64(starts[order[min(t + 1, last)]]), order[min(t + 2, last)]
     for entry in range(starts[coming], starts[coming + 1], 2 * LINE):
         prefetch(columns, entry)
-        prefetch_lines(values, entry, 2)
+        prefetch_lines(values, entry, 2 * (not batch.boolean))
     start, stop = np.int64(starts[row]), np.int64(starts[row + 1])
     n = stop - start + fixed
     for i in range(np.uint64(stop - start)):
         work.slots[i + np.uint64(fixed)] = columns[np.uint64(start) + i] + np.uint32(1)
+    for i in range(np.uint64(0 if batch.boolean else stop - start)):  # the strengths start as ones
         work.strengths[i + np.uint64(fixed)] = values[np.uint64(start) + i]
     # Entry i fetches for entry i + AHEAD, which may be in the next row or beyond.
     for i in range(AHEAD - min(AHEAD, np.uint64(n)), min(AHEAD, np.uint64(len(columns) - following))):
