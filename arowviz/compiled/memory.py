@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
 LINE = 8  # float64 numbers in a cache line
-AHEAD = np.uint64(64)  # entries between asking for a row of a table and using it
+AHEAD = np.uint64(48)  # entries between asking for a row of a table and using it
 _BYTE, _INDEX = ir.IntType(8), ir.IntType(64)
 
 

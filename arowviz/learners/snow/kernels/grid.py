@@ -79,7 +79,7 @@ def _sum_rows(span: Span, table: np.ndarray, directory: np.ndarray, example: Any
     (slots, strengths, starts, n), (counts, stride), last = example, soon, np.uint64(len(directory) - 1)
     bits, total = bits_of(span), zeros()
     for entry in range(np.uint64(n)):
-        prefetch_lines(table, directory[min(slots[entry + AHEAD], last)], span[1] + (span[1] > 1))
+        prefetch_lines(table, directory[min(slots[entry + AHEAD], last)], span[1])
         prefetch(counts, slots[entry] * stride)
         starts[entry] = start = directory[min(slots[entry], last)]
         total = total + load(table, start, bits) * strengths[entry]
@@ -193,6 +193,8 @@ def read(grid: Grid, slots: np.ndarray, out: LinkTable) -> int:
     """Returns how many links there are, and writes as many as `out` holds."""
     n = 0
     for owner, slot in enumerate(slots):
+        if slot >= len(grid.seen):
+            continue
         start = np.uint64(grid.directory[slot])
         eligible, settled = grid.words[_word(start, ELIGIBLE_BITS)], grid.words[_word(start, SETTLED_BITS)]
         for node in range(grid.seen.shape[1]):

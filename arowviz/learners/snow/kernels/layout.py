@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arowviz.compiled.memory import AHEAD
 from arowviz.data.rows import Rows
 
 WINNOW, PERCEPTRON, BAYES = range(3)
 ORDERED, CONSERVATIVE, GRADIENT = range(3)
 ABSENT, PENDING, ELIGIBLE, DISCARDED = range(4)
+SPARE = 64  # entries that may be laid out after an example's own; at least AHEAD
 FIXED_SLOT = 0  # feature j is slot j + 1
 SPREAD, LISTED, MOVERS = range(3)
 
@@ -122,7 +122,7 @@ class Work(NamedTuple):
     def blank(cls, clouds: Clouds, batch: Batch, order: np.ndarray) -> "Work":
         """With room for any of the rows in `order`."""
         starts, nodes, classes = batch.entries.starts, len(clouds.nodes), len(clouds.starts) - 1
-        longest = 1 + int(AHEAD) + int((starts[1:][order] - starts[order]).max(initial=0))
+        longest = 1 + SPARE + int((starts[1:][order] - starts[order]).max(initial=0))
         return cls(
             **{name: np.zeros(longest, np.uint32) for name in ("slots", "picked", "spread", "firsts", "listed")},
             **{name: np.ones(longest) for name in ("strengths", "factors")},

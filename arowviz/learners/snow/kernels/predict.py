@@ -3,13 +3,20 @@
 import numpy as np
 
 from arowviz.compiled import frugal, helper
-from arowviz.compiled.memory import AHEAD, LINE, prefetch, prefetch_lines
+from arowviz.compiled.memory import LINE, prefetch, prefetch_lines
 from arowviz.data.labels import NO_LABEL
-from arowviz.learners.snow.kernels.layout import BAYES, FIXED_SLOT, Batch, Clouds, Predictions, Reading, Work
+from arowviz.learners.snow.kernels.layout import BAYES, FIXED_SLOT, SPARE, Batch, Clouds, Predictions, Reading, Work
 from arowviz.learners.snow.kernels.stores import Store, sum_links
 
 NEVER_SEEN = -1e8  # naive Bayes' log prior for a target without examples
 REST = -2  # a single target's "no"
+
+
+@helper
+def _copy_slots(columns: np.ndarray, start: int, length: int, slots: np.ndarray, to: int) -> None:
+    """Whole blocks are quickest, even if they run on into later rows."""
+    for i in range(np.uint64(min(length, len(columns) - start))):
+        slots[np.uint64(to) + i] = columns[np.uint64(start) + i] + np.uint32(1)
 
 
 @helper
@@ -21,13 +28,10 @@ def _lay_out_entries(fixed: bool, batch: Batch, order: np.ndarray, t: int, work:
         prefetch_lines(values, entry, 2 * (not batch.boolean))
     start, stop = np.int64(starts[row]), np.int64(starts[row + 1])
     n = stop - start + fixed
-    for i in range(np.uint64(stop - start)):
-        work.slots[i + np.uint64(fixed)] = columns[np.uint64(start) + i] + np.uint32(1)
+    _copy_slots(columns, start, (stop - start + SPARE - 1) // SPARE * SPARE, work.slots, np.int64(fixed))
+    _copy_slots(columns, following, np.int64(SPARE), work.slots, n)
     for i in range(np.uint64(0 if batch.boolean else stop - start)):  # the strengths start as ones
         work.strengths[i + np.uint64(fixed)] = values[np.uint64(start) + i]
-    # Entry i fetches for entry i + AHEAD, which may be in the next row or beyond.
-    for i in range(AHEAD - min(AHEAD, np.uint64(n)), min(AHEAD, np.uint64(len(columns) - following))):
-        work.slots[np.uint64(n) + i] = columns[np.uint64(following) + i] + np.uint32(1)
     if fixed:
         fixed_at = batch.fixed_places[row] if len(batch.fixed_places) else 0
         for i in range(fixed_at):
