@@ -116,6 +116,24 @@ def parted(typing_context: Any, both: Any) -> Any:
     return types.UniTuple(types.float64, 2)(_PAIR), emit
 
 
+@intrinsic
+def load_pair(typing_context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place = address(context, builder, array, arguments, _PAIR.line)
+        return cgutils.pack_array(builder, [builder.load(place, align=8)])
+
+    return _PAIR(array, types.int64), emit
+
+
+@intrinsic
+def store_pair(typing_context: Any, array: Any, index: Any, both: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        place = address(context, builder, array, arguments, _PAIR.line)
+        builder.store(builder.extract_value(arguments[2], 0), place, align=8)
+
+    return types.void(array, types.int64, _PAIR), emit
+
+
 def _each_line(context: Any, builder: Any, kind: Any, arguments: Any) -> Iterator[tuple[Any, Any]]:
     """From arguments that begin with an array, an index and bits: each line's address and mask."""
     start = address(context, builder, kind, arguments, ir.VectorType(context.get_data_type(kind.dtype), LINE))

@@ -59,8 +59,7 @@ def _move_apart(sides: tuple[np.ndarray, ...], at: np.uint64, value: float, alph
     ours, theirs, our_sigmas, their_sigmas = sides
     sigmas = pair(our_sigmas[at], their_sigmas[at])
     ours[at], theirs[at] = parted(pair(ours[at], theirs[at]) + pair(alpha, -alpha) * sigmas * value)
-    if shrinkage[0]:
-        our_sigmas[at], their_sigmas[at] = parted(shrink(sigmas, value * value, shrinkage))
+    our_sigmas[at], their_sigmas[at] = parted(shrink(sigmas, value * value, shrinkage))
 
 
 @routine

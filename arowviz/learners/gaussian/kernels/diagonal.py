@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from arowviz.compiled import brief, helper, kernel
-from arowviz.compiled.lanes import at_least
+from arowviz.compiled.lanes import at_least, load_pair, pair, parted, store_pair
 from arowviz.compiled.memory import LINE, prefetch, prefetch_lines
 from arowviz.compiled.tables import add_rows
 from arowviz.data.rows import Rows
 from arowviz.learners.gaussian.kernels.rounds import Task, decide, orient
 from arowviz.learners.gaussian.kernels.rules import Rule
 
-ONE, TWO = np.uint64(1), np.uint64(2)
-SPARE = np.uint64(LINE - 1)
+ZERO, ONE, TWO = map(np.uint64, range(3))
 CACHED = 1 << 19  # numbers; a larger table is seldom in the nearer caches
 ROWS_AHEAD = 4
 Row = tuple[np.uint64, np.uint64]  # its first entry, and the one after its last
@@ -62,22 +61,21 @@ def _fetch_weights(weights: np.ndarray, rows: Rows, row: int) -> None:
 
 
 @helper
-def _moments(weights: np.ndarray, bias: float, rows: Rows, row: Row, sigmas: np.ndarray) -> tuple[float, float]:
-    """The mean and variance of a lone weight vector's score. Gathers the row's variances into `sigmas`."""
-    first, stop = row
-    score, variance = weights[0] * bias, weights[1] * bias
-    for i in range(stop - first):
-        at, value = (rows.columns[first + i] + ONE) * TWO, rows.values[first + i]
-        sigmas[i] = sigma = weights[at + ONE]
-        score += weights[at] * value
-        variance += sigma * value * value
-    return score, variance
+def _moments(weights: np.ndarray, bias: float, rows: Rows, row: Row) -> tuple[float, float]:
+    """The mean and variance of a lone weight vector's score."""
+    sums = load_pair(weights, 0) * bias
+    for entry in range(row[0], row[1]):
+        value = rows.values[entry]
+        sums = sums + load_pair(weights, (rows.columns[entry] + ONE) * TWO) * value * pair(1.0, value)
+    return parted(sums)
 
 
 @helper
-def shrink(sigma: Any, square: float, shrinkage: Shrinkage) -> Any:
-    """`sigma` is a variance, or a pair."""
+def shrink(sigma: Any, square: Any, shrinkage: Shrinkage) -> Any:
+    """`sigma` is a pair of variances."""
     c, variance, drop = shrinkage
+    if not c:
+        return sigma
     if drop:
         # sigma − beta·sigma²·x², rearranged so that large x cannot cancel it to zero.
         return sigma * (1.0 + c * at_least(variance - sigma * square, 0.0)) * (1 / (1 + c * variance))
@@ -85,21 +83,29 @@ def shrink(sigma: Any, square: float, shrinkage: Shrinkage) -> Any:
 
 
 @helper
-def _update(
-    weights: np.ndarray, bias: float, rows: Rows, row: Row, alpha: float, sigmas: np.ndarray, shrinkage: Shrinkage
+def _move(
+    weights: np.ndarray, at: tuple[np.uint64, np.uint64], values: Any, alpha: float, shrinkage: Shrinkage
 ) -> None:
-    first, stop = row
+    """Two weights at once, for the price of one division. They may be the same one."""
+    sigmas = pair(weights[at[0] + ONE], weights[at[1] + ONE])
+    means = parted(pair(weights[at[0]], weights[at[1]]) + alpha * sigmas * values)
+    variances = parted(shrink(sigmas, values * values, shrinkage))
+    store_pair(weights, at[0], pair(means[0], variances[0]))
+    store_pair(weights, at[1], pair(means[1], variances[1]))
+
+
+@helper
+def _update(weights: np.ndarray, bias: float, rows: Rows, row: Row, alpha: float, shrinkage: Shrinkage) -> None:
+    (first, stop), columns, values = row, rows.columns, rows.values
     if bias:
-        weights[0] += alpha * weights[1]
-        weights[1] = shrink(weights[1], 1.0, shrinkage)
-    if shrinkage[0]:
-        # The divisions have a loop of their own, which runs on to the end of a vector register.
-        for i in range(min((stop - first + SPARE) & ~SPARE, np.uint64(len(rows.values)) - first)):
-            sigmas[i] = shrink(sigmas[i], rows.values[first + i] ** 2, shrinkage)
-    for i in range(stop - first):
-        at = (rows.columns[first + i] + ONE) * TWO
-        weights[at] += alpha * weights[at + ONE] * rows.values[first + i]
-        weights[at + ONE] = sigmas[i]
+        _move(weights, (ZERO, ZERO), pair(1.0, 1.0), alpha, shrinkage)
+    for i in range((stop - first) // TWO):
+        entry = first + TWO * i
+        at = (columns[entry] + ONE) * TWO, (columns[entry + ONE] + ONE) * TWO
+        _move(weights, at, load_pair(values, entry), alpha, shrinkage)
+    if (stop - first) % TWO:
+        last, value = (columns[stop - ONE] + ONE) * TWO, values[stop - ONE]
+        _move(weights, (last, last), pair(value, value), alpha, shrinkage)
 
 
 @kernel
@@ -116,23 +122,20 @@ def learn(
     trace: np.ndarray,
 ) -> int:
     """For a lone weight vector."""
-    longest = 0
-    for number in order:
-        longest = max(longest, np.int64(rows.starts[number + ONE] - rows.starts[number]))
-    flat, sigmas = weights.reshape(-1), np.ones(longest + LINE)
+    flat = weights.reshape(-1)
     for t in range(len(order)):
         number, entry = order[t], trace[t]
         row = rows.starts[number], rows.starts[number + ONE]
         fetch_coming(rows, labels, order, t, np.bool_(True))
         if len(flat) > CACHED:
             _fetch_weights(flat, rows, order[min(t + 1, len(order) - 1)])
-        score, variance = _moments(flat, task.bias, rows, row, sigmas)
+        score, variance = _moments(flat, task.bias, rows, row)
         sign, margin, prediction = orient(task, score, labels[number])
         c = decide(rule, entry, margin, variance, prediction, 0, importance[number] if len(importance) else 1.0)
         if np.isnan(c):
             return t
         if entry.update:
-            _update(flat, task.bias, rows, row, sign * entry.alpha, sigmas, (c, variance, drop))
+            _update(flat, task.bias, rows, row, sign * entry.alpha, (c, variance, drop))
     return len(order)
 
 
