@@ -145,7 +145,7 @@ class Network(Model):
     ) -> int:
         played, work, store = 0, Work.blank(self.clouds, batch, rows), self.store
         if training.counting:
-            store.expect(len(rows) * len(work.slots))
+            store.expect(min(len(rows) * len(work.slots), len(batch.entries.columns) + 1))
         while played < len(rows):
             done, needed = train.learn(
                 store.arrays, self.clouds, reading, training, aim, batch, rows[played:], work, trace[played:]

@@ -79,6 +79,7 @@ class Lists(Store):
         starts, sizes, rooms = pool.directory.astype(np.int64).T
         require(len(starts) == n_slots and all(field.shape == (pool.used.item(),) for field in pool[2:]))
         require(((starts >= 0) & (sizes >= links.BY_NODE) & (sizes <= rooms) & (starts + rooms <= pool.used)).all())
+        require(rooms.sum() <= pool.used.item())
         require(((pool.node >= 0) & (pool.node < n_nodes)).all())
         return store
 
@@ -144,11 +145,8 @@ class Grid(Store):
         numbers = n_nodes + (n_nodes + 3) // 2
         step = LINE if numbers > LINE // 2 else LINE // 2  # so that a row touches as few cache lines as it can
         width = -(-numbers // step) * step
-        seen, directory, blank_row = (
-            np.zeros((n_slots, n_nodes), np.uint32),
-            np.zeros(n_slots + 1, np.uint32),
-            np.zeros(width),
-        )
+        seen, blank_row = np.zeros((n_slots, n_nodes), np.uint32), np.zeros(width)
+        directory = np.zeros(n_slots + 1, np.uint32)
         self.arrays = grid.Grid(directory, np.array([width]), blank_row, blank_row, seen, width)
         self._move_rows(width)
 
@@ -224,12 +222,11 @@ def resized(store: Store, n_slots: int, n_nodes: int) -> Store:
 
 
 def refilled(empty: Kind, store: Store) -> Kind:
-    if store.n_nodes:
+    if store.n_nodes:  # a new network has none, and perhaps very many features
         empty.write(store.whole())
     return empty
 
 
 def listed(store: Store) -> dict[str, np.ndarray]:
     """The links as a saved run has them, which is always as lists."""
-    lists = Lists(store.n_slots, store.n_nodes)
-    return (store if isinstance(store, Lists) else refilled(lists, store)).state()
+    return (store if isinstance(store, Lists) else refilled(Lists(store.n_slots, store.n_nodes), store)).state()
