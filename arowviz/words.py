@@ -14,7 +14,7 @@ def number(value: float, digits: int = 3) -> str:
     """`value` to `digits` significant digits, with a true minus sign and whole thousands."""
     if math.isnan(value):
         return "none"
-    text = f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+    text = f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e9 else f"{value + 0.0:,.{digits}g}"
     return text.replace("-", "−")
 
 

@@ -34,9 +34,16 @@ def _bound_curve(bound: Bound) -> Curve:
 
 
 def _verdict(bound: Bound, t: int) -> str:
+    theorem = bound.kind == THEOREM
     if bound.columns["bound"][t] > t > 0:
-        return "The bound is above the number of rounds, so it says nothing yet."
-    if bound.kind == THEOREM:
+        return (
+            "Above the number of rounds, so it says nothing yet."
+            if theorem
+            else "Not Theorem 2, and above the number of rounds."
+        )
+    if not bound.length:
+        return "At a comparator of zero it only restates the mistakes."
+    if theorem:
         return "Theorem 2 keeps the mistakes under the dashed line."
     return "Theorem 2 does not apply; this holds after the fact."
 
@@ -95,7 +102,8 @@ def formula(moment: Moment, track: Track, bound: Bound) -> Frame:
         else Bar("Q  squared length of the summed updates", [now["potential"]]),
         Bar("G  the comparator's hinge loss", [now["hinge"]]),
     ]
-    hint = f"Comparator: {bound.comparator.lower()}, of length {number(bound.length)}; r = {number(bound.r)}."
+    name = bound.comparator
+    hint = f"Comparator: {name[0].lower() + name[1:]}, of length {number(bound.length)}; r = {number(bound.r)}."
     return Frame(table=Table([], rows, lead=lead), hint=hint)
 
 
@@ -138,7 +146,7 @@ def trade_off(moment: Moment, track: Track, bound: Bound) -> Frame:
         rising, falling = roots_against_r(track.run, bound, r)
         own = np.array([rising[30], falling[30]])
         # As changes from the run's own r, so that both directions show on one axis.
-        up, down = (100 * (root / max(root[30], 1e-300) - 1) for root in (rising, falling))
+        up, down = (100 * (root - root[30]) / (root[30] or 1) for root in (rising, falling))
         layers = {"rising": line((log10(r), up), "term0"), "falling": line((log10(r), down), "term1", dash="dashed")}
         y = linear_axis("Change (%)", up.clip(max=2 * np.abs(down).max()), down)
         return layers, log_axis("r", log10(r)), y, own

@@ -21,7 +21,7 @@ def data_and_boundary(moment: Moment) -> Frame:
     track = moment.focus
     data = track.run.data
     if track.run.final.regression and data.n_features == 1:
-        return _fitted_line(moment)
+        return fitted_line(moment, track)
     if track.run.final.regression or not (
         data.n_features == 2 or (2 < data.n_features <= MOST_DIMENSIONS and is_dense(track))
     ):
@@ -80,8 +80,7 @@ def scatter(track: Track, plane: Plane, t: int) -> tuple[dict[str, Layer], Ring 
     return layers, ring(places, "mistake" if wrong else "ink", 17), keys
 
 
-def _fitted_line(moment: Moment) -> Frame:
-    track = moment.focus
+def fitted_line(moment: Moment, track: Track) -> Frame:
     run = track.run
 
     def place(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -30,9 +30,15 @@ def finite(default: float | None, doc: str, **options: Any) -> Any:
 
 
 class NotFinite(DataError):
-    """A round's numbers are NaN or infinite. `played` rounds of the call came before it."""
+    """A round's numbers are NaN or infinite, or have lost their digits. `played` rounds of the call came before it."""
 
     played, what = 0, ""
+
+    @classmethod
+    def after(cls, played: int, row: int, what: str) -> Self:
+        error = cls(f"{what} on row {row}")
+        error.played, error.what = played, what
+        return error
 
 
 class Learner(param.Parameterized):
@@ -152,10 +158,7 @@ class Learner(param.Parameterized):
         """Play one round for each of `rows`, writing the start of `trace`."""
         played = self._learn(batch, rows, trace)
         if played < len(rows):
-            what = f"{self.title}'s numbers overflowed or became NaN"
-            error = NotFinite(f"{what} on row {rows[played]}")
-            error.played, error.what = played, what
-            raise error
+            raise NotFinite.after(played, rows[played], f"{self.title}'s numbers overflowed or became NaN")
 
     def grow(self, n_features: int, classes: np.ndarray) -> None:
         """Make room in the model for appended features and for `classes`, which include ours."""

@@ -5,6 +5,7 @@ is chosen for what it means.
 """
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from arowviz.learners.gaussian.kernel_form import Dual
 from arowviz.learners.gaussian.kernels.dual import LINEAR
 from arowviz.runs.constraints import Constraints
 from arowviz.runs.tape import Tape
+from arowviz.words import shorten
 
 COMPARATORS = {"final": "Final mean", "true": "True weights", "svm": "Batch SVM", "corollary": "Corollary's optimum"}
 WHITENED_WEIGHTS = 2000  # up to here, the corollary's search is preconditioned with a full factor
@@ -45,9 +47,21 @@ def comparator_weights(run: Tape, u: Any, r: float) -> np.ndarray:
     return _svm(run) if u == "svm" else corollary(run, r)[0].reshape(-1, model.task.vectors)
 
 
+def by_name(run: Tape, weights: Mapping[Any, float]) -> np.ndarray:
+    """A weight for each feature; zero for those that are not named."""
+    if run.final.model_.task.vectors > 1:
+        raise ValueError("weights by name are for two classes; give a row of numbers for each class")
+    columns, unseen = run.data.vocabulary.find(list(map(str, weights)))
+    if unseen:
+        raise ValueError(f"there is no feature called {shorten(unseen[0])!r}")
+    return np.bincount(columns, list(weights.values()), run.data.n_features)
+
+
 def _from_coefficients(run: Tape, u: Any) -> np.ndarray:
     task, width = run.final.model_.task, run.data.n_features
-    weights = np.atleast_2d(np.asarray(u, np.float64))
+    weights = np.atleast_2d(np.asarray(by_name(run, u) if isinstance(u, Mapping) else u, np.float64))
+    if not weights.size and width:
+        raise ValueError("give your weights: a number for each feature, or some features by name")
     if weights.shape not in {(task.vectors, width), (task.vectors, width + int(task.bias))}:
         extra = ", with one more column for the intercept if you wish" * int(task.bias)
         raise ValueError(f"the comparator must have shape {(task.vectors, width)}{extra}, not {weights.shape}")
@@ -101,4 +115,5 @@ def corollary(run: Tape, r: float) -> tuple[np.ndarray, float]:
     z = whiten.T @ (X.T @ np.ones(X.shape[0]))  # least squares: the bound has a kink at zero
     for softness in (0.1, 0.01, 0.001):  # the hinge, smoothed less and less
         z = optimize.minimize(bound, z, (softness,), "L-BFGS-B", jac=True, options={"maxiter": 100}).x
+    z = min(np.zeros(size), z, key=lambda point: bound(point, 1e-12)[0])  # the search only ever nears the kink
     return whiten @ z, bound(z, 1e-12)[0]

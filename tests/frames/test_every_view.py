@@ -13,6 +13,7 @@ from arowviz.data.readers.snow import parse_snow
 from arowviz.frames.card import card_words
 from arowviz.frames.charts import CHARTS
 from arowviz.frames.scene import Scene, settled
+from arowviz.frames.selection import Comparator, Selection
 from arowviz.frames.sentence import describe, describe_row, timeline
 from tests.learners.test_your_own import MyPerceptron
 from tests.runs.test_live import arriving
@@ -108,3 +109,35 @@ def test_activations_that_overflow_are_left_out_of_the_scale():
     moment = Scene([run]).at(1)
     table = settled(lambda: CHARTS["activations"].frame(moment)).table
     assert np.isfinite([table.low, table.high]).all()
+
+
+def drawn(kind, run, t, **chosen):
+    moment = Scene([run]).at(t, chosen=Selection(**chosen))
+    return settled(lambda: CHARTS[kind].draw(moment))
+
+
+@pytest.mark.parametrize(
+    ("covariance", "scale", "words"),
+    [
+        ("full", 1, "Theorem 2 keeps"),
+        ("full", 100, "Above the number of rounds"),
+        ("diagonal", 1, "Theorem 2 does not apply"),
+        ("diagonal", 100, "Not Theorem 2, and above the number of rounds"),
+    ],
+)
+def test_the_bound_says_what_it_is_worth(covariance, scale, words):
+    run = av.record(av.AROW(covariance=covariance), av.synthetic("blobs", 300))
+    frame = drawn("bound", run, 300, comparator=Comparator("final", scale))
+    assert words in frame.hint and ("certificate" in frame.subject) == (covariance == "diagonal")
+
+
+def test_a_line_is_drawn_as_its_slope_and_intercept():
+    run = av.record(av.AROWRegressor(), av.synthetic("line", 50))
+    layers, learner = drawn("weight-space", run, 5).layers, run.at(5)
+    assert np.allclose(
+        [layers["mean"].data["x"][0], layers["mean"].data["y"][0]], [learner.coef_[0], learner.intercept_]
+    )
+    x, label = run.data.X[run.trace.row[5], 0], run.trace.label[5]
+    assert np.allclose(layers["constraint"].data["x"] * x + layers["constraint"].data["y"], label, atol=1e-5)
+    doubt = drawn("data-space", run, 5).layers["doubt"].data
+    assert np.allclose((doubt["y1"] + doubt["y2"]) / 2, learner.predict(doubt["x"][:, None]), atol=1e-5)

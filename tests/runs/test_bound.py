@@ -80,3 +80,16 @@ def test_bad_comparators_are_named():
             run.bound(u)
     with pytest.raises(ValueError, match="SNoW has no mistake bound"):
         av.record(av.SNoW(), run.data).bound()
+
+
+def test_weights_by_name_leave_the_others_at_zero():
+    run = av.record(av.AROW(), av.Dataset([{"a": 1, "b": 2}, {"b": 1, "c": 1}] * 5, [0, 1] * 5))
+    assert run.bound({"c": 2, "a": -1}).equals(run.bound([-1, 0, 2]))
+    with pytest.raises(ValueError, match="no feature called 'd'"):
+        run.bound({"d": 1})
+
+
+def test_the_corollary_is_zero_where_nothing_does_better():
+    rng = np.random.default_rng(0)
+    run = av.record(av.AROW(), av.Dataset(rng.standard_normal((40, 30)), rng.integers(2, size=40)))
+    assert (run.bound("corollary").norm == 0).all()

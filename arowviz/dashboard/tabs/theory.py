@@ -13,7 +13,7 @@ from arowviz.frames.margin import gaussian_track
 from arowviz.frames.plane import PRINCIPAL, default_pair
 from arowviz.frames.scene import Track
 from arowviz.frames.selection import Comparator, Slice
-from arowviz.runs.comparators import COMPARATORS, available
+from arowviz.runs.comparators import COMPARATORS, available, by_name
 
 OWN_WEIGHTS = "Your weights"
 
@@ -75,13 +75,26 @@ class _Scale(param.Parameterized):
     )
 
 
+def _typed_weights(text: str, track: Track) -> tuple[tuple[float, ...], ...]:
+    pairs = [item.rpartition("=") for item in text.split(",") if item.strip()] if "=" in text else []
+    rows = [] if pairs else text.translate(str.maketrans(",[]()", "     ")).split(";")
+    try:
+        named = {name.strip(): float(weight) for name, _, weight in pairs}
+        weights = tuple(tuple(map(float, row.split())) for row in rows if row.strip())
+    except ValueError:
+        raise ValueError(
+            "the weights must be numbers, with a semicolon between classes, or name=number pairs"
+        ) from None
+    return (tuple(by_name(track.run, named).tolist()),) if named else weights
+
+
 class BoundTab(Tab):
     charts = ("formula", "bound", "gap", "root-terms", "linear-terms", "trade-off")
 
     def make_tools(self) -> list[Any]:
         self._track: Track | None = None
         self._choice = controls.choice("Comparator", [], self._choose)
-        self._weights = controls.entry("Weights", self._type, "1, −1; a row for each class")
+        self._weights = controls.entry("Weights", self._type, "1, −1  or  name=1, …")
         self._scale = controls.Field(_Scale.param.scale, lambda scale: self._set(scale=scale), self.recorder.refuse)
         return [self._choice.widget, self._weights.widget, self._scale.view]
 
@@ -108,12 +121,13 @@ class BoundTab(Tab):
             self._set(u=name)
 
     def _type(self, text: str) -> None:
-        rows = text.replace("−", "-").translate(str.maketrans(",[]()", "     ")).split(";")
+        assert self._track
         try:
-            weights = tuple(tuple(map(float, row.split())) for row in rows if row.strip())
-        except ValueError:
-            self.recorder.refuse("the weights must be numbers, with a semicolon between classes")
+            weights = _typed_weights(text.replace("−", "-"), self._track)
+        except ValueError as error:
+            self.recorder.refuse(str(error))
         else:
+            self.recorder.error = ""
             self._set(u=weights)
 
     def _set(self, **changes: Any) -> None:

@@ -70,10 +70,11 @@ class KernelAROW(RuleClassifier):
         if self.gamma is None and self.kernel != "linear":
             if whole and len(data):
                 X = data.X
-                centre = np.bincount(X.indices, X.data) / len(data)
-                square = X.data @ X.data / len(data)
-                spread = square - centre @ centre
-                gamma = 1 / spread if spread > 1e-12 * square else 1.0
+                centre, present = np.bincount(X.indices, X.data) / len(data), np.bincount(X.indices)
+                offsets = X.data - centre[X.indices]  # a difference of squares would fail far from the origin
+                with np.errstate(over="ignore"):
+                    spread = (offsets @ offsets + centre**2 @ (len(data) - present)) / len(data)
+                    gamma = 1 / spread if 1e-24 * (centre @ centre) < spread < np.inf else 1.0
                 notes.append(f"Gamma is {number(gamma)}: one over the features' total variance.")
             else:
                 notes.append("Gamma is 1: a stream cannot be scanned for its scale.")

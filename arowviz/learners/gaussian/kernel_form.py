@@ -7,10 +7,13 @@ import numpy as np
 
 from arowviz.data.plain import require, to_rows
 from arowviz.data.rows import Rows
+from arowviz.learners.base import NotFinite
 from arowviz.learners.gaussian.forms import Batch, Gaussian
 from arowviz.learners.gaussian.kernels import dual
 from arowviz.learners.gaussian.kernels.rules import Rule
 from arowviz.learners.model import with_room
+
+MOST_LOSS = 1e12  # a row's kernel with itself, over its variance plus r. Margins are then off by about 0.001
 
 
 class Dual(Gaussian):
@@ -18,10 +21,12 @@ class Dual(Gaussian):
 
     form = "kernel"
     has_weights = False
+    most_loss = np.inf  # for a restored model, whose rounds must replay whatever they were
 
     def __init__(self, shape: dual.Kernel, limit: int, n_features: int, n_classes: int, intercept: bool) -> None:
         super().__init__(n_features, n_classes, intercept, regression=False)
         self.shape, self.limit, self.size = shape, limit, 0
+        self.most_loss = MOST_LOSS
         self._store = dual.Store(Rows.of([0], [], []), np.empty(0, dual.STORED), np.empty(0), np.empty(0))
         self._mixture: np.ndarray | None = None
 
@@ -57,6 +62,7 @@ class Dual(Gaussian):
     def restore(self, state: dict[str, Any]) -> None:
         rows, (kind, gamma, degree) = to_rows(state["rows"], self.n_features), state["kernel"]
         self.shape, self.size = dual.Kernel(int(kind), float(gamma), int(degree)), rows.n_rows
+        self.most_loss = Dual.most_loss
         rounds = np.zeros(n := self.size, dual.STORED)
         for name in dual.STORED.names or ():
             rounds[name] = state[name]
@@ -76,9 +82,13 @@ class Dual(Gaussian):
             rows, with_room(rounds, n), with_room(factor, n * (n + 1) // 2), with_room(whitened, n)
         )
         self._mixture = None
-        played, self.size = dual.learn(
-            rule, self.task, self.shape, self._store, self.size, self.limit, self.n_features, *batch[:2], order, trace
+        limits = self.size, self.limit, self.most_loss, self.n_features
+        played, self.size, blurred = dual.learn(
+            rule, self.task, self.shape, self._store, *limits, *batch[:2], order, trace
         )
+        if blurred:
+            what = "the features need scaling down, or r raising: the kernel's values lost their digits"
+            raise NotFinite.after(played, order[played], what)
         if played < len(order) and self.size == self.limit:
             raise ValueError(
                 f"the kernel form has reached its limit of {self.limit:,} stored rounds; "

@@ -184,7 +184,8 @@ class SNoW(RowByRow, Settings):
         written = data.written if isinstance(data, features.Arranged) else data.X.nnz + len(data)
         if whole and written:
             length = written / len(data)
-            weight, reason = 3 * algorithm.threshold / length, f"3θ over {number(length)} entries an example"
+            weight = 3 * algorithm.threshold / length
+            reason = f"three thresholds, shared among an example's {number(length)} entries"
         else:
             weight, reason = STREAM_WEIGHT, "a stream cannot be scanned for its example length"
         if (note := f"The initial weight is {number(weight)}: {reason}.") not in notes:

@@ -129,6 +129,31 @@ def test_rbf_kernel_is_kernel_ridge_on_its_updates():
     assert run.learner.score(data) > 0.97
 
 
+@pytest.mark.parametrize("far", [[1e9, 1e9, 1e9], [1e7, 0, 0]])
+def test_rbf_kernel_does_not_depend_on_the_origin(far):
+    X, y = stream(0, width=3)
+    X = np.round(X * 64) / 64  # so that the shift is exact
+    near, shifted = (
+        av.record(av.KernelAROW(), av.Dataset(X + shift, y), shuffle=False) for shift in (0, np.array(far))
+    )
+    assert_allclose(shifted.trace.margin, near.trace.margin, atol=1e-9)
+
+
+def test_kernel_form_stops_when_it_has_lost_its_digits(tmp_path, monkeypatch):
+    X, y = stream(0, density=1)
+    learner, data = av.KernelAROW(kernel="linear"), av.Dataset(X * 1e7, y)
+    assert_allclose(
+        recorded(X * 1e4, y, av.KernelAROW, kernel="linear").trace.margin, recorded(X * 1e4, y).trace.margin, atol=1e-5
+    )
+    with pytest.raises(av.DataError, match=r"scaling down.* on row \d+"):
+        learner.fit(data)
+    assert "lost their digits" in av.record(learner, data).stopped
+    with monkeypatch.context() as earlier:
+        earlier.setattr("arowviz.learners.gaussian.kernel_form.MOST_LOSS", np.inf)
+        (saved := av.record(learner, data)).save(tmp_path / "run")
+    assert av.open_run(tmp_path / "run").at(50).model_.size == saved.at(50).model_.size
+
+
 def test_kernel_form_states_its_limit():
     with pytest.raises(ValueError, match="limit of 10 stored rounds"):
         av.KernelAROW(max_stored=10).fit(av.synthetic("rings", 200))

@@ -17,6 +17,7 @@ from arowviz.learners.gaussian.kernels.rules import Rule
 
 LINEAR, POLYNOMIAL, RBF = range(3)
 STORED = np.dtype([("square", "f8"), ("own", "i4"), ("rival", "i4")])
+FAR_OUT = 1e5  # gamma times two squared lengths; beyond it, their difference has lost too many digits
 
 
 class Kernel(NamedTuple):
@@ -35,9 +36,23 @@ class Store(NamedTuple):
 
 
 @helper
-def _similarity(shape: Kernel, product: float, squares: float) -> float:
+def _squared_distance(one: Rows, row: int, other: Rows, other_row: int) -> float:
+    """Column by column."""
+    i, j, total = one.starts[row], other.starts[other_row], 0.0
+    i_stop, j_stop = one.starts[row + 1], other.starts[other_row + 1]
+    while i < i_stop or j < j_stop:
+        in_one = j == j_stop or (i < i_stop and one.columns[i] <= other.columns[j])
+        in_other = i == i_stop or (j < j_stop and other.columns[j] <= one.columns[i])
+        total += ((one.values[i] if in_one else 0.0) - (other.values[j] if in_other else 0.0)) ** 2
+        i, j = i + np.uint64(in_one), j + np.uint64(in_other)
+    return total
+
+
+@helper
+def _similarity(shape: Kernel, product: float, distance: float) -> float:
+    """`distance` is squared."""
     if shape.kind == RBF:
-        return np.exp(-shape.gamma * max(0.0, squares - 2 * product))
+        return np.exp(-shape.gamma * distance)
     return product if shape.kind == LINEAR else (shape.gamma * product + 1) ** shape.degree
 
 
@@ -55,7 +70,10 @@ def _compare(
         product = 0.0
         for entry in range(stored.starts[p], stored.starts[p + 1]):
             product += dense[stored.columns[entry]] * stored.values[entry]
-        out[p] = _similarity(shape, product, square + store.rounds[p].square) + task.bias
+        squares = square + store.rounds[p].square
+        near = shape.kind != RBF or shape.gamma * squares < FAR_OUT
+        distance = max(0.0, squares - 2 * product) if near else _squared_distance(rows, row, stored, p)
+        out[p] = _similarity(shape, product, distance) + task.bias
     for entry in range(rows.starts[row], rows.starts[row + ONE]):
         if rows.columns[entry] < len(dense):
             dense[rows.columns[entry]] = 0.0
@@ -98,19 +116,23 @@ def learn(
     store: Store,
     size: int,
     limit: int,
+    most_loss: float,
     width: int,
     rows: Rows,
     labels: np.ndarray,
     order: np.ndarray,
     trace: np.ndarray,
-) -> tuple[int, int]:
-    """Returns the rounds played and the rounds now stored. It stops before storing more than `limit`."""
+) -> tuple[int, int, bool]:
+    """Returns the rounds played, the rounds now stored, and whether it stopped for rounding.
+
+    It stops before storing more than `limit`, and before a round that magnifies rounding errors over `most_loss` times.
+    """
     dense, scores, buffer = np.zeros(width), np.empty(task.vectors), np.empty(len(store.rounds))
     mixture, rival, margin, prediction, sign = np.empty(0), 0, 0.0, 0, 1.0
     for t in range(len(order)):
         row, z = order[t], buffer[:size]
         square = _compare(shape, task, store, rows, row, dense, z)
-        prior, own = _similarity(shape, square, 2 * square) + task.bias, 0
+        prior, own = _similarity(shape, square, 0.0) + task.bias, 0
         if task.vectors > 1:
             mixture = mixture if len(mixture) == size else solve_mixture(store, size)
             _class_scores(store, mixture, z, scores)
@@ -127,8 +149,9 @@ def learn(
         # Rounding may take the difference to zero or below, which must not pass for an empty row.
         variance = max(prior - dot(z, z), 1e-16 * prior)
         c = decide(rule, trace[t], margin, variance, prediction, rival, 1.0)
-        if np.isnan(c) or (trace[t].update and size == limit):
-            return t, size
+        blurred = c * prior > most_loss * (1 + c * variance)
+        if np.isnan(c) or blurred or (trace[t].update and size == limit):
+            return t, size, blurred
         if trace[t].update:
             line = store.factor[_factor_row(size)]
             for p in range(size):
@@ -142,7 +165,7 @@ def learn(
                 end += ONE
             size += 1
             store.rows.starts[size] = end
-    return len(order), size
+    return len(order), size, False
 
 
 @kernel
@@ -164,5 +187,5 @@ def similarities(
     dense, between, own = np.zeros(width), np.empty((len(order), size)), np.empty(len(order))
     for t in range(len(order)):
         square = _compare(shape, task, store, rows, order[t], dense, between[t])
-        own[t] = _similarity(shape, square, 2 * square) + task.bias
+        own[t] = _similarity(shape, square, 0.0) + task.bias
     return between, own
