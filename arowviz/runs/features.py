@@ -66,7 +66,7 @@ def matching(names: np.ndarray, search: str) -> np.ndarray:
 def feature_table(run: Tape, t: int, search: str, target: Any) -> "pd.DataFrame":
     names = run.final.feature_names_
     columns = matching(searchable(run), search)
-    found = weights(run.at(t), columns, target_code(run, target))
+    found = weights(Replay(run).at(t), columns, target_code(run, target))
     rows = np.bincount(run.batch[0].columns, minlength=len(names))[columns]
     features = table(
         {"feature": [names[j] for j in columns], "weight": found[:, 0], "variance": found[:, 1], "rows": rows}

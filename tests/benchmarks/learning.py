@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.linear_model import Perceptron, SGDClassifier
 
 import arowviz
+from arowviz.words import count
 from tests.benchmarks.timing import Result, race, seconds
 from tests.outside import newsgroups
 
@@ -76,13 +77,13 @@ def classes():
     X, y = newsgroups()
     order = np.random.default_rng(0).permutation(len(y))
     X, y = X[order], y[order]
-    peer = Perceptron(max_iter=1, tol=None, shuffle=False)
-    for learner in (arowviz.AROW(), arowviz.SNoW(passes=1)):
+    for learner in (arowviz.AROW(), arowviz.SNoW(passes=1), arowviz.SNoW()):
+        peer = Perceptron(max_iter=learner.passes, tol=None, shuffle=False)
         yield race(
-            f"{learner.title} on 20 Newsgroups, one pass",
-            lambda learner=learner: learner.fit(X, y),
+            f"{learner.title} on 20 Newsgroups, {count(learner.passes, 'pass', 'passes')}",
+            partial(learner.fit, X, y),
             "scikit-learn Perceptron",
-            lambda: peer.fit(X, y),
+            partial(peer.fit, X, y),
             3,
             repeats=15,  # a job this short is easily disturbed
         )

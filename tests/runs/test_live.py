@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import arowviz as av
+from arowviz.data.readers.snow import parse_snow
 from tests.streams import CLASSIFIERS, assert_same_learner, stream
 
 
@@ -123,3 +124,20 @@ def test_predictions_leave_out_rows_that_an_interruption_lost(monkeypatch):
         patch.setattr(av.Perceptron, "learn", interrupt)
         live.at(4)
     assert len(live) == 3 and live.predict_one({"c": 1}) == 0
+
+
+def test_a_class_that_arrives_later_has_no_weights_yet():
+    run = av.record(av.SNoW(eligibility=1))
+    run.extend([{"a": 1}] * 3, [1, 2, 3])
+    early = run.features(2, target=1)
+    run.extend([{"a": 1}], [0])
+    assert run.features(2, target=1).weight.equals(early.weight) and early.weight.all()
+    assert not run.features(2, target=0).weight.any()
+
+
+@pytest.mark.parametrize("setting", ["conjunctions", "labels_as_features"])
+def test_dicts_may_follow_a_snow_file(setting):
+    run = av.record(av.SNoW(**{setting: True}), parse_snow(b"0,100,101: 1,100,102:", "0-1", "examples"))
+    rows = [dict.fromkeys([*map(str, range(100, 130)), "word"], 1)]
+    run.extend(rows * 3, [0, 1, 1])
+    assert_same_learner(run.at(len(run) - 1).partial_fit(rows, [1]), run.learner, rows)

@@ -47,7 +47,7 @@ def _scan(data: Dataset, whole: bool) -> tuple[float, int, int]:
 
 def write_conjunctions(data: Dataset, snow: SNoW, path: str) -> None:
     """The examples again, with their conjunctions written out."""
-    joined = arranged(data, snow.fixed_feature, False, True)
+    joined = arranged(data, snow.fixed_feature, labels_are_features=False, conjunctions=True, from_file=True)
     names, classes = joined.feature_names, list(map(str, data.classes))
 
     def spelled(names: list[str], columns: np.ndarray, values: np.ndarray, plain: np.ndarray) -> list[str]:

@@ -26,8 +26,9 @@ def label_feature(label: object, from_file: bool) -> str:
     return str(label) if from_file else f"label={label}"
 
 
-def arranged(data: Dataset, fixed: bool, labels_are_features: bool, conjunctions: bool) -> Arranged:
-    examples, from_file = data.as_examples(), data.examples is not None
+def arranged(data: Dataset, fixed: bool, labels_are_features: bool, conjunctions: bool, from_file: bool) -> Arranged:
+    """`from_file` says that derived features are named as in SNoW's files."""
+    examples = data.as_examples()
     entries, labels = examples.entries, examples.labels
     order, fixed_places = arrange.list_order(entries, labels, examples.label_places, fixed, labels_are_features)
     vocabulary, starts, columns, values = data.vocabulary, *entries
@@ -49,6 +50,12 @@ def arranged(data: Dataset, fixed: bool, labels_are_features: bool, conjunctions
     return result
 
 
+def _pair_name(a: str, b: str, from_file: bool) -> str:
+    if from_file and a.isdecimal() and b.isdecimal():
+        return str(CONJUNCTION_BASE * int(a) + int(b))
+    return " & ".join(sorted((a, b)))
+
+
 def _with_pairs(rows: Rows, skipped: np.ndarray, vocabulary: Vocabulary, from_file: bool) -> Rows:
     lengths = np.diff(rows.starts).astype(np.int64)
     pairs = (lengths - skipped) * (lengths - skipped - 1) // 2
@@ -60,6 +67,6 @@ def _with_pairs(rows: Rows, skipped: np.ndarray, vocabulary: Vocabulary, from_fi
     is_pair = keys >= width
     distinct, which = np.unique(keys[is_pair], return_inverse=True)
     named = [(names[key // width - 1], names[key % width]) for key in distinct.tolist()]
-    joined = [str(CONJUNCTION_BASE * int(a) + int(b)) if from_file else " & ".join(sorted((a, b))) for a, b in named]
+    joined = [_pair_name(a, b, from_file) for a, b in named]
     keys[is_pair] = vocabulary.add(joined)[which]
     return Rows.of(starts, keys, values)

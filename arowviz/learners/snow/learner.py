@@ -195,7 +195,9 @@ class SNoW(RowByRow, Settings):
     def _prepare(self, data: Dataset) -> Dataset:
         if not (data.examples or self.labels_as_features or self.conjunctions):
             return data
-        return features.arranged(data, self.fixed_feature, self.labels_as_features, self.conjunctions)
+        # A network keeps to the names that it began with, however later rows come.
+        from_file = self.model_.ids_from_file if hasattr(self, "model_") else data.examples is not None
+        return features.arranged(data, self.fixed_feature, self.labels_as_features, self.conjunctions, from_file)
 
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
         examples, codes = data.as_examples(), class_codes(data.classes, self.classes_)

@@ -169,7 +169,7 @@ class Network(Model):
             if groups < len(counts):
                 dropped = own[links.seen[own] < counts[-groups]]
                 links.state[dropped], links.weight[dropped] = PENDING, 0
-        self.store.write(links)
+                self.store.write(links.take(dropped))
 
     def discard_light(self, share: float) -> None:
         """Drop the eligible links lighter than `share` of their initial weight."""

@@ -15,8 +15,8 @@ from arowviz.learners.snow.kernels.layout import ELIGIBLE, LinkTable
 
 MAX_POOL = 2**31 - 1
 FIRST_POOL = 2**20
-GRID_CELLS = 2**24  # nodes times features. A grid takes 4 to 20 bytes a cell, however few links there are
-VERY_FEW = 4  # nodes for which lists would save nothing
+GRID_CELLS = 2**24  # nodes times features. A grid takes 4 bytes a cell, however few links there are
+VERY_FEW = 2  # nodes for which lists would save nothing
 
 
 class Store(ABC):
@@ -164,7 +164,7 @@ class Grid(Store):
         return n_nodes <= LANES and n_slots <= (GRID_CELLS // n_nodes if n_nodes > VERY_FEW else MAX_POOL // LINE)
 
     def copy(self) -> Self:
-        twin, (directory, used, _, _, seen, _) = copy.copy(self), self.arrays  # which copies the rows
+        twin, (directory, used, _, _, seen, _) = copy.copy(self), self.arrays  # `__setstate__` copies the rows
         directory, seen = directory[: self.n_slots + 1].copy(), seen[: self.n_slots].copy()
         twin.arrays = twin.arrays._replace(directory=directory, used=used.copy(), seen=seen)
         return twin

@@ -147,7 +147,8 @@ def test_kernel_form_stops_when_it_has_lost_its_digits(tmp_path, monkeypatch):
     )
     with pytest.raises(av.DataError, match=r"scaling down.* on row \d+"):
         learner.fit(data)
-    assert "lost their digits" in av.record(learner, data).stopped
+    with pytest.warns(RuntimeWarning, match="lost their digits"):
+        assert len(av.record(learner, data)) < len(data)
     with monkeypatch.context() as earlier:
         earlier.setattr("arowviz.learners.gaussian.kernel_form.MOST_LOSS", np.inf)
         (saved := av.record(learner, data)).save(tmp_path / "run")

@@ -121,7 +121,7 @@ def learn(
     order: np.ndarray,
     trace: np.ndarray,
 ) -> int:
-    """For a lone weight vector."""
+    """For a lone weight vector. It takes what `contests.learn` does, though `ones` would gain it little."""
     flat = weights.reshape(-1)
     for t in range(len(order)):
         number, entry = order[t], trace[t]

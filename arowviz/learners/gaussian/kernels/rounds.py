@@ -34,7 +34,7 @@ def orient(task: Task, score: float, label: float) -> tuple[float, float, int]:
 @helper
 def contest(scores: np.ndarray, label: int) -> tuple[int, float, int]:
     """The rival, the margin over it and the predicted class, for a weight vector per class."""
-    own, scores[label] = scores[label], -np.inf
+    own, scores[label] = scores[label], -np.inf  # for the length of the search
     rival = np.int64(label == 0)
     best = scores[rival]
     for other in range(np.uint64(len(scores))):

@@ -193,17 +193,17 @@ def read(grid: Grid, slots: np.ndarray, out: LinkTable) -> int:
     """Returns how many links there are, and writes as many as `out` holds."""
     n = 0
     for owner, slot in enumerate(slots):
-        if slot >= len(grid.seen):
+        if slot >= min(len(grid.seen), len(grid.directory)):
             continue
         start = np.uint64(grid.directory[slot])
         eligible, settled = grid.words[_word(start, ELIGIBLE_BITS)], grid.words[_word(start, SETTLED_BITS)]
         for node in range(grid.seen.shape[1]):
             state = ELIGIBLE if eligible >> node & 1 else DISCARDED if settled >> node & 1 else PENDING
-            if state != PENDING or grid.seen[slot, node]:
+            updates = grid.words[_word(start, UPDATES) + np.uint64(node)]
+            if state != PENDING or grid.seen[slot, node] or updates:
                 if n < len(out.owner):
                     out.owner[n], out.node[n], out.seen[n], out.state[n] = owner, node, grid.seen[slot, node], state
-                    out.weight[n] = grid.weight[start + np.uint64(node)]
-                    out.updates[n] = grid.words[_word(start, UPDATES) + np.uint64(node)]
+                    out.weight[n], out.updates[n] = grid.weight[start + np.uint64(node)], updates
                 n += 1
     return n
 

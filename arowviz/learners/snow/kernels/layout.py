@@ -100,7 +100,7 @@ class Work(NamedTuple):
     found: np.ndarray
     picked: np.ndarray  # room to list some entries or links, so that a loop over them need not branch
     spread: np.ndarray  # the entries whose features have a place for every node, with `firsts` and `factors`
-    firsts: np.ndarray  # where those places start
+    firsts: np.ndarray  # where those places start; in a grid, every entry's row
     factors: np.ndarray  # the entries' strengths
     listed: np.ndarray  # the other entries
     sizes: np.ndarray  # how many there are of SPREAD, LISTED and MOVERS
