@@ -58,8 +58,9 @@ def assert_fresh(screen):
     scene = Scene([run for name, run in names.items() if name.startswith("run")])
     screen.expect_round(scene.total)
     expect(screen.page.locator(".lines .words")).to_have_text([describe(one, scene.total)[1] for one in scene.tracks])
-    shown = screen.page.locator(f'[data-key="{scene.tracks[0].name}"] b')
-    expect(shown.filter(has_text=number(scene.tracks[0].mistakes[-1]))).not_to_have_count(0)
+    counted = min(scene.tracks, key=lambda track: track.run.final.regression)  # squared errors give way to mistakes
+    shown = screen.page.locator(f'[data-key="{counted.name}"] b')
+    expect(shown.filter(has_text=number(counted.mistakes[-1]))).not_to_have_count(0)
 
 
 def walk(browser, seed, steps, log):

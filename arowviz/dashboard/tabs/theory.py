@@ -31,12 +31,14 @@ class ConfidenceTab(Tab):
 
     def sync(self) -> None:
         track = self.playhead.moment and gaussian_track(self.playhead.moment)
-        self.tools.visible = bool(track)
-        if not track or track is self._track:
-            return
-        if track.run.data.n_features < 2 or self.playhead.when_ready(lambda: bool(default_pair(track))):
+        if (
+            track
+            and track is not self._track
+            and (track.run.data.n_features < 2 or self.playhead.when_ready(lambda: bool(default_pair(track))))
+        ):
             self._track = track
             self._show(track, self.playhead.chosen.slice)
+        self.tools.visible = bool(track and self._track)
 
     def _show(self, track: Track, chosen: Slice) -> None:
         learner, planar = track.run.final, track.run.data.n_features >= 2
@@ -51,8 +53,10 @@ class ConfidenceTab(Tab):
             control.show(code if several else None, options=names, visible=several)
 
     def _changed(self, _: object) -> None:
-        assert self._track
-        vocabulary, names = self._track.run.data.vocabulary, [c.widget.value.strip() for c in self._axes]
+        track = self.playhead.moment and gaussian_track(self.playhead.moment)
+        if not (track and self._track):  # pressed before the controls were filled in, or as they went
+            return
+        vocabulary, names = track.run.data.vocabulary, [c.widget.value.strip() for c in self._axes]
         columns, unseen = vocabulary.find(names)
         classes = tuple(control.widget.value for control in self._classes)
         if unseen and len(vocabulary) >= 2:
@@ -121,7 +125,8 @@ class BoundTab(Tab):
             self._set(u=name)
 
     def _type(self, text: str) -> None:
-        assert self._track
+        if not self._track:
+            return
         try:
             weights = _typed_weights(text.replace("−", "-"), self._track)
         except ValueError as error:

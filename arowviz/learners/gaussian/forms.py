@@ -309,7 +309,7 @@ class Full(Linear):
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin._mean, twin._strips = self._mean.copy(), _blank_strips(self._mean.size)
+        twin._mean, twin._strips = self._mean.copy(), aligned(self._strips.size).reshape(self._strips.shape)
         twin._strips[:] = self._strips
         return twin
 
