@@ -167,3 +167,18 @@ def test_the_sidebar_has_the_notes_of_a_stream_that_begins_later(open_page):
     run.extend(av.synthetic("blobs", 50))
     assert wait_for(lambda: page.playhead.total == 50)
     assert "Covariance is full" in run.notes[0] and wait_for(lambda: "Covariance is full" in sidebar())
+
+
+def test_a_comparator_can_be_typed_in_order_or_by_name(open_page):
+    page = open_page(av.record(av.AROW(), av.Dataset([{"a=b": 1, "c": 2}, {"c": 1, "d": 1}] * 5, [0, 1] * 5)))
+    page.open("Bound")
+    box = next(box for box in page.tabs["Bound"].tools.select(pn.widgets.TextInput) if box.name == "Weights")
+    for text, error in [
+        ("e=1", "no feature called 'e'"),
+        ("−1, 0, 2", ""),
+        ("1 x", "must be numbers"),
+        ("d=2, a=b=-1", ""),
+    ]:
+        box.value = text
+        assert error in page.recorder.error and bool(error) == bool(page.recorder.error)
+        assert error or page.playhead.chosen.comparator.u == ((-1, 0, 2),)
