@@ -68,16 +68,16 @@ _define(operator.truediv, ir.IRBuilder.fdiv)
 
 
 @intrinsic
-def at_least(typing_context: Any, value: Any, floor: Any) -> Any:
-    """`max(floor, value)`, of a number or of each lane."""
+def at_least(typing_context: Any, lanes: Any, floor: Any) -> Any:
+    """`max(floor, value)`, of each lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def greater(number: Any, least: Any) -> Any:
             return builder.select(builder.fcmp_ordered(">", number, least), number, least)
 
-        return _by_line(builder, value, greater, arguments) if isinstance(value, _Lanes) else greater(*arguments)
+        return _by_line(builder, lanes, greater, arguments)
 
-    return value(value, types.float64), emit
+    return lanes(lanes, types.float64), emit
 
 
 @intrinsic

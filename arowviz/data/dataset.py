@@ -76,9 +76,10 @@ class Dataset:
         return data
 
     @classmethod
-    def unlabelled(cls, X: sparse.csr_matrix, vocabulary: Vocabulary, source: Source) -> Self:
-        """Rows to predict, from the first three parts that `as_matrix` returns."""
+    def unlabelled(cls, X: sparse.csr_matrix, vocabulary: Vocabulary, source: Source, ones: bool = False) -> Self:
+        """Rows to predict, from the parts that `as_matrix` returns."""
         data = cls.unchecked(X, vocabulary, source, np.empty(X.shape[0], object))
+        data._ones = X if ones else None
         data.classes, data.codes = np.empty(0, object), np.full(len(data), labels.NO_LABEL, np.int32)
         return data
 

@@ -147,7 +147,7 @@ class Learner(param.Parameterized):
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError(f"this {type(self).__name__} has not learned anything yet; call fit first")
-        data = self._prepare(X if isinstance(X, Dataset) else Dataset.unlabelled(*as_matrix(X, copy=False)[:3]))
+        data = self._prepare(X if isinstance(X, Dataset) else Dataset.unlabelled(*as_matrix(X, copy=False)))
         columns, unseen = self._match(data, growing=False)
         all_unseen = bool(unseen) and len(unseen) == data.n_features
         if all_unseen and self.n_features_in_ and data.source == "named" and not data.examples:

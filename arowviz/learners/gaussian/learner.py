@@ -85,7 +85,9 @@ class RuleLearner(RowByRow):
     def _batch(self, data: Dataset, columns: np.ndarray | None) -> Batch:
         importance = data.importance if self.weighs_rows and data.importance is not None else np.empty(0)
         rows = data.rows if columns is None else data.rows.resorted(columns)
-        return Batch(rows, self._targets(data), np.ascontiguousarray(importance), data.is_boolean())
+        # Finding out may take a reading of every value, and only one loop gains by it.
+        boolean = isinstance(self.model_, Diagonal) and self.model_.task.vectors > 1 and data.is_boolean()
+        return Batch(rows, self._targets(data), np.ascontiguousarray(importance), boolean)
 
     def _targets(self, data: Dataset) -> np.ndarray:
         return self.codes_of(data).astype(np.float64)

@@ -34,8 +34,8 @@ class Store(ABC):
     def nbytes(self) -> int: ...
 
     @abstractmethod
-    def holds(self, n_slots: int, n_nodes: int) -> bool:
-        """Whether it can `grow` to that."""
+    def holds(self, n_nodes: int) -> bool:
+        """Whether it can `grow` to that many nodes."""
 
     @abstractmethod
     def grow(self, n_slots: int, n_nodes: int) -> None: ...
@@ -99,7 +99,7 @@ class Lists(Store):
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self._in_use())
 
-    def holds(self, n_slots: int, n_nodes: int) -> bool:
+    def holds(self, n_nodes: int) -> bool:
         return True
 
     def grow(self, n_slots: int, n_nodes: int) -> None:
@@ -178,7 +178,7 @@ class Grid(Store):
     def nbytes(self) -> int:
         return int(8 * self.arrays.used[0]) + self.n_slots * 4 * (1 + self.n_nodes)
 
-    def holds(self, n_slots: int, n_nodes: int) -> bool:
+    def holds(self, n_nodes: int) -> bool:
         return n_nodes == self.n_nodes
 
     def grow(self, n_slots: int, n_nodes: int) -> None:
@@ -215,7 +215,7 @@ def blank(n_slots: int, n_nodes: int) -> Store:
 
 def resized(store: Store, n_slots: int, n_nodes: int) -> Store:
     """`store` grown, or its links in a new one."""
-    if isinstance(store, Grid) == Grid.suits(n_slots, n_nodes) and store.holds(n_slots, n_nodes):
+    if isinstance(store, Grid) == Grid.suits(n_slots, n_nodes) and store.holds(n_nodes):
         store.grow(n_slots, n_nodes)
         return store
     return refilled(blank(n_slots, n_nodes), store)
