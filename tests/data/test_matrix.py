@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,11 +7,19 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import arowviz as av
+from arowviz.data import matrix
 
 entries = st.tuples(st.integers(-1, 6), st.sampled_from([1.0, -2.5, 1e-320, 3.0, 0.0, np.inf, np.nan]))
 
 
+@pytest.fixture(scope="module", params=[matrix.SHARED_CHECK, 0])
+def checked_whole_and_in_halves(request):
+    with mock.patch.multiple(matrix, SHARED_CHECK=request.param, has_second_core=lambda: True):
+        yield
+
+
 @given(st.lists(st.lists(entries, max_size=3), min_size=1, max_size=4), st.booleans())
+@pytest.mark.usefixtures("checked_whole_and_in_halves")
 def test_a_sparse_matrix_is_tidied_or_refused_and_never_changed(rows, copy):
     flat = [entry for row in rows for entry in row]
     columns, values = np.array([c for c, _ in flat], np.int32), np.array([v for _, v in flat])
@@ -22,6 +32,13 @@ def test_a_sparse_matrix_is_tidied_or_refused_and_never_changed(rows, copy):
         with pytest.raises(ValueError, match=r"indices must be|index values must be|must be finite"):
             av.Dataset(X, range(len(rows)), copy=copy)
     assert (X.indices.tobytes(), X.data.tobytes()) == (columns.tobytes(), values.tobytes())
+
+
+@pytest.mark.parametrize("odd", [None, *range(6)])
+@pytest.mark.usefixtures("checked_whole_and_in_halves")
+def test_a_value_other_than_one_is_noticed_anywhere(odd):
+    X = sparse.csr_matrix(np.where(np.arange(6) == odd, 2.0, 1.0).reshape(3, 2))
+    assert matrix.as_matrix(X, copy=False)[3] == (odd is None)
 
 
 @pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray, lambda X: np.repeat(X, 2, 1)[:, ::2], np.float32])

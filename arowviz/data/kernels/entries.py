@@ -12,18 +12,20 @@ BLOCK = 4096  # values compared in vector registers before a look at the answer
 def are_clean(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> tuple[bool, bool]:
     """Whether each row's columns rise and are in range, and every value is finite and not zero.
 
-    Then whether every value is 1.
+    Then whether every value is 1. `starts` may be those of only some rows.
     """
-    faults, others = 0, np.int64(len(values) and values[0] != 1)
+    first, last, faults = starts[0], starts[-1], 0
     for row in range(len(starts) - 1):
         start, stop = starts[row], starts[row + 1]
         if not 0 <= start <= stop <= len(columns):
             return False, False
         if start < stop:
             faults += columns[start] < 0 or columns[stop - 1] >= width
-            faults -= start > 0 and columns[start] <= columns[start - 1]  # a row may begin lower
-    faults += len(values) and not 0 < abs(values[0]) < np.inf
-    for entry in range(np.uint64(1), np.uint64(len(values))):
+            faults -= start > first and columns[start] <= columns[start - 1]  # a row may begin lower
+    if first == last:
+        return True, True
+    faults, others = faults + (not 0 < abs(values[first]) < np.inf), np.int64(values[first] != 1)
+    for entry in range(np.uint64(first + 1), np.uint64(last)):
         size = abs(values[entry])
         faults += (columns[entry] <= columns[entry - np.uint64(1)]) + np.int64(not ((size > 0) & (size < np.inf)))
         others += values[entry] != 1
