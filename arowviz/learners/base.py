@@ -18,6 +18,7 @@ from arowviz.words import listing
 
 STRETCH_COST = 5e7  # work between returns to Python, where Ctrl-C and progress are seen
 LONGEST_STRETCH = 1 << 16
+LEARNED = ("model_", "vocabulary_", "classes_", "notes_", "positional_")
 
 
 def positive(default: float | None, doc: str, **options: Any) -> Any:
@@ -53,6 +54,7 @@ class Learner(param.Parameterized):
     regression: ClassVar[bool] = False
     weighs_rows: ClassVar[bool] = False  # whether it can use importance weights
     settled: ClassVar[tuple[str, ...]] = ("passes",)  # settings that are built into the model
+    _transient: ClassVar[tuple[str, ...]] = LEARNED  # attributes that go with one model
     trace_dtype: ClassVar[np.dtype]
     trace_columns: ClassVar[tuple[str, ...]]  # the fields that `Run.trace` shows
 
@@ -66,11 +68,12 @@ class Learner(param.Parameterized):
         """Learn `X` and `y`, or a Dataset, from scratch. "auto" shuffles only rows grouped by label."""
         data = as_dataset(X, y)
         order, notes = choose_order(data, shuffle, seed)
-        fresh = self.untrained()
-        fresh._train(data, fresh.begin(data), order, self.passes)
+        # A stand-in with our settings learns, so that a failure changes nothing. `untrained` would check them again.
+        fresh = object.__new__(type(self))
+        fresh.__dict__.update({name: value for name, value in vars(self).items() if name not in self._transient})
+        fresh._fit(data, fresh.begin(data), order)
         fresh.notes_ += notes
-        # Moved and not shared: a Parameterized is in a cycle, and would hold the model until that is collected.
-        self.__dict__.update({name: fresh.__dict__.pop(name) for name in fresh._learned()})
+        self.__dict__.update(fresh._learned())
         return self
 
     def partial_fit(self, X: Any, y: Any = None, classes: Iterable[Any] | None = None) -> Self:
@@ -289,8 +292,7 @@ class Learner(param.Parameterized):
         return sorted_classes([*others, *data.classes.tolist()])
 
     def _learned(self) -> dict[str, Any]:
-        names = ("model_", "vocabulary_", "classes_", "notes_", "positional_")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in LEARNED}
 
     def _match(self, data: Dataset, growing: bool) -> tuple[np.ndarray | None, list[str]]:
         """Where `data`'s columns are among ours, and the names of those that are new."""
@@ -305,6 +307,10 @@ class Learner(param.Parameterized):
         if self.vocabulary_.starts_with(data.vocabulary):
             return None, []
         return self.vocabulary_.find(data.vocabulary.names())
+
+    def _fit(self, data: Dataset, batch: Any, order: np.ndarray) -> None:
+        """Train a new model, which is thrown away if this fails."""
+        self._train(data, batch, order, self.passes)
 
     def _train(self, data: Dataset, batch: Any, order: np.ndarray, passes: int) -> None:
         longest = self.stretch_length(data)

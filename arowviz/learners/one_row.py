@@ -108,6 +108,7 @@ class OneRow:
 class RowByRow(Learner):
     """A learner that can read a row from `OneRow.rows`. Its model has `widen`."""
 
+    _transient = (*Learner._transient, "_one_row")
     _one_row: OneRow | None = None
 
     def learn_one(self, x: Mapping[Any, float], y: Any) -> None:

@@ -4,6 +4,7 @@ import copy
 import pickle
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -125,6 +126,18 @@ def test_every_kind_of_matrix_gives_the_same(learner):
     expected = learner.untrained().fit(X, y)
     for other in (sparse.coo_array(X), np.asfortranarray(X), X.tolist(), pd.DataFrame(X), as_dicts(X)):
         assert_same_learner(expected, learner.untrained().fit(other, y), X)
+
+
+@every_learner
+def test_fitting_again_forgets_everything_and_keeps_no_old_model(learner):
+    X, y = stream(0)
+    used = learner.untrained()
+    for x, label in zip(as_dicts(X[:9, :3]), y[:9].tolist(), strict=True):
+        used.learn_one(x, label)
+    first_fit = weakref.ref(used.fit(X[::-1], y).model_)
+    assert_same_learner(used.fit(X, y), learner.untrained().fit(X, y), X)
+    assert first_fit() is None
+    assert all(parameter.owner is used for parameter in used.param.objects().values())
 
 
 def test_named_columns_line_up_by_name():
