@@ -183,3 +183,15 @@ def increment(typing_context: Any, counts: Any, index: Any, bits: Any) -> Any:
             _store(builder, *line, builder.add(_load(builder, *line, ones.type), ones))
 
     return types.void(counts, types.int64, types.int64), emit
+
+
+@intrinsic
+def copy_counts(typing_context: Any, counts: Any, index: Any, bits: Any, source: Any, start: Any) -> Any:
+    """Copy the uint32 counts that `bits` names, from `start` of `source` to `index` of `counts`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        places = _each_line(context, builder, counts, arguments)
+        for to, line in zip(places, _each_line(context, builder, source, (*arguments[3:], arguments[2])), strict=True):
+            _store(builder, *to, _load(builder, *line, ir.VectorType(_WORD, LINE)))
+
+    return types.void(counts, types.int64, types.int64, source, types.int64), emit

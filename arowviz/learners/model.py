@@ -49,10 +49,12 @@ class Model(ABC):
         return self.means(columns) * values[:, None]
 
 
-def with_room(array: np.ndarray, length: int) -> np.ndarray:
+def with_room(array: np.ndarray, length: int, axis: int = 0) -> np.ndarray:
     """`array`, or a longer one padded with zeros. Growth is geometric, so appending is linear overall."""
-    if length <= len(array):
+    if length <= array.shape[axis]:
         return array
-    grown = np.zeros((max(length, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
-    grown[: len(array)] = array
+    shape = list(array.shape)
+    shape[axis] = max(length, shape[axis] * 3 // 2)
+    grown = np.zeros(shape, array.dtype)
+    grown[tuple(map(slice, array.shape))] = array
     return grown

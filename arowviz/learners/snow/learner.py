@@ -15,6 +15,7 @@ from arowviz.learners.model import TRACE_FIELDS
 from arowviz.learners.one_row import OneRow, RowByRow
 from arowviz.learners.snow import features
 from arowviz.learners.snow.algorithm import Algorithm
+from arowviz.learners.snow.fitting import Fitting
 from arowviz.learners.snow.kernels import predict
 from arowviz.learners.snow.kernels.layout import (
     BAYES,
@@ -62,6 +63,7 @@ class SNoW(RowByRow, Settings):
         "gradient_descent",
     )
     model_: Network
+    _fitting: Fitting | None = None  # only in the stand-in that learns for `fit`
 
     @property
     def has_constant(self) -> bool:
@@ -237,6 +239,13 @@ class SNoW(RowByRow, Settings):
         winner = self._name_rest(self.evaluate(self._row_batch(one), one.order)[2]).item()
         return None if winner == NO_LABEL else self.classes_.item(winner)
 
+    def _fit(self, data: Dataset, batch: Batch, order: np.ndarray) -> None:
+        if self.constraint != "none" or self.gradient_descent:
+            return super()._fit(data, batch, order)
+        self._fitting = Fitting(self.model_, data.X.nnz, self.discard == "none" and self.eligible_share is None)
+        super()._fit(data, batch, order)
+        return self._fitting.finish()
+
     def _learn(self, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> int:
         network, played = self.model_, 0
         while played < len(rows):
@@ -248,7 +257,10 @@ class SNoW(RowByRow, Settings):
                 stop = min(stop, played + DISCARD_EVERY - network.rounds % DISCARD_EVERY)
             training = self._training(counting=first_pass or not scheduled, first_pass=first_pass)
             aim = AIMS.get(self.constraint, GRADIENT if self.gradient_descent else None) if training.updating else None
-            played += network.play(self._reading(), training, aim, batch, rows[played:stop], trace[played:stop])
+            if self._fitting:
+                played += self._fitting.play(self._reading(), training, batch, rows[played:stop])
+            else:
+                played += network.play(self._reading(), training, aim, batch, rows[played:stop], trace[played:stop])
             if played < stop:
                 break
             if scheduled and network.rounds % network.pass_length == 0:

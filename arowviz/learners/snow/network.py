@@ -99,6 +99,17 @@ class Network(Model):
         twin.clouds = self.clouds._replace(nodes=twin.nodes)
         return twin
 
+    def halves(self) -> list[Self]:
+        """An untrained network as two that have about half of its clouds each, or none if it cannot be parted."""
+        cut = int(self.clouds.starts[self.nodes["target"][len(self.nodes) // 2]])
+        if not cut:
+            return []
+        halves = [copy.copy(self), copy.copy(self)]
+        for half, nodes, store in zip(halves, np.split(self.nodes, [cut]), self.store.parted(cut), strict=True):
+            half.nodes, half.store = nodes.copy(), store  # a view would share a cache line with the other half
+            half._index_clouds()
+        return halves
+
     def round_cost(self, row_length: float) -> float:
         return 100 + 20 * len(self.nodes) + row_length * (10 + len(self.nodes) / 2)
 
@@ -141,15 +152,21 @@ class Network(Model):
         self.clouds = Clouds(nodes, starts, members, alike, logarithmic, bool(bayes.any()))
 
     def play(
-        self, reading: Reading, training: Training, aim: int | None, batch: Batch, rows: np.ndarray, trace: np.ndarray
+        self,
+        reading: Reading,
+        training: Training,
+        aim: int | None,
+        batch: Batch,
+        rows: np.ndarray,
+        trace: np.ndarray | None,
     ) -> int:
+        """Only a `Fitting` may leave out the trace."""
         played, work, store = 0, Work.blank(self.clouds, batch, rows), self.store
         if training.counting:
             store.expect(min(len(rows) * len(work.slots), len(batch.entries.columns) + 1))
         while played < len(rows):
-            done, needed = train.learn(
-                store.arrays, self.clouds, reading, training, aim, batch, rows[played:], work, trace[played:]
-            )
+            rounds = store.arrays, self.clouds, reading, training, batch, rows[played:], work
+            done, needed = train.learn_untraced(*rounds) if trace is None else train.learn(*rounds, aim, trace[played:])
             played += done
             if not needed:
                 break

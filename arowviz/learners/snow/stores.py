@@ -2,15 +2,18 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from arowviz.compiled.cores import on_two_cores
 from arowviz.compiled.lanes import LANES
 from arowviz.compiled.memory import LINE, aligned
 from arowviz.data.plain import require
 from arowviz.learners.model import with_room
-from arowviz.learners.snow.kernels import grid, links
+from arowviz.learners.snow.kernels import grid, join, links
 from arowviz.learners.snow.kernels.layout import ELIGIBLE, LinkTable
 
 MAX_POOL = 2**31 - 1
@@ -61,6 +64,16 @@ class Store(ABC):
 
     def whole(self) -> LinkTable:
         return self.read(np.arange(self.n_slots))
+
+    def parted(self, cut: int) -> Sequence["Store"]:
+        """For an empty store: one for its nodes before `cut`, and one for the rest."""
+        return [blank(self.n_slots, n_nodes) for n_nodes in (cut, self.n_nodes - cut)]
+
+    def join(self, parts: Sequence["Store"]) -> None:
+        """Take the links of the stores that `parted` gave."""
+        for part, first_node in zip(parts, (0, parts[0].n_nodes), strict=True):
+            table = part.whole()
+            self.write(table._replace(node=table.node + first_node))
 
 
 Kind = TypeVar("Kind", bound=Store)
@@ -140,12 +153,12 @@ class Lists(Store):
 
 
 class Grid(Store):
-    def __init__(self, n_slots: int, n_nodes: int) -> None:
+    def __init__(self, n_slots: int, n_nodes: int, seen: np.ndarray | None = None) -> None:
         self.n_slots, self.n_nodes = n_slots, n_nodes
         numbers = n_nodes + (n_nodes + 3) // 2
         step = LINE if numbers > LINE // 2 else LINE // 2  # so that a row touches as few cache lines as it can
         width = -(-numbers // step) * step
-        seen, blank_row = np.zeros((n_slots, n_nodes), np.uint32), np.zeros(width)
+        seen, blank_row = np.zeros((n_nodes, n_slots), np.uint32) if seen is None else seen, np.zeros(width)
         directory = np.zeros(n_slots + 1, np.uint32)
         self.arrays = grid.Grid(directory, np.array([width]), blank_row, blank_row, seen, width)
         self._move_rows(width)
@@ -165,7 +178,7 @@ class Grid(Store):
 
     def copy(self) -> Self:
         twin, (directory, used, _, _, seen, _) = copy.copy(self), self.arrays  # `__setstate__` copies the rows
-        directory, seen = directory[: self.n_slots + 1].copy(), seen[: self.n_slots].copy()
+        directory, seen = directory[: self.n_slots + 1].copy(), seen[:, : self.n_slots].copy()
         twin.arrays = twin.arrays._replace(directory=directory, used=used.copy(), seen=seen)
         return twin
 
@@ -182,7 +195,7 @@ class Grid(Store):
         return n_nodes == self.n_nodes
 
     def grow(self, n_slots: int, n_nodes: int) -> None:
-        directory, seen = with_room(self.arrays.directory, n_slots + 1), with_room(self.arrays.seen, n_slots)
+        directory, seen = with_room(self.arrays.directory, n_slots + 1), with_room(self.arrays.seen, n_slots, axis=1)
         self.arrays = self.arrays._replace(directory=directory, seen=seen)
         self.n_slots = n_slots
 
@@ -202,6 +215,17 @@ class Grid(Store):
     def write(self, table: LinkTable) -> None:
         self.expect(len(table.owner))
         grid.write(self.arrays, table)
+
+    def parted(self, cut: int) -> Sequence[Store]:
+        return [Grid(self.n_slots, len(seen), seen) for seen in np.split(self.arrays.seen, [cut])]
+
+    def join(self, parts: Sequence[Store]) -> None:
+        first, second = (part.arrays for part in parts)
+        owners, middle, width = first.directory | second.directory, self.n_slots // 2, self.arrays.width
+        later, used = (width * (1 + np.count_nonzero(owners[:stop])) for stop in (middle, self.n_slots))
+        self.reserve(used)
+        self.arrays.used[0], fill = used, partial(join.join, self.arrays, first, second)
+        on_two_cores(partial(fill, (0, middle), width), partial(fill, (middle, self.n_slots), later))
 
     def eligible_by_node(self) -> np.ndarray:
         used, width = self.arrays.used[0], self.arrays.width

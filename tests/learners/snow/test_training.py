@@ -40,6 +40,13 @@ def test_equals_the_plain_version(seed, rule, classes, eligibility, full):
         assert_allclose(ours, [expected.get(j, 0) for j in [*range(12), "fixed"]], rtol=1e-12)
 
 
+@pytest.mark.parametrize(("initial", "expected"), [(5.0, [5, 5]), (-5.0, [13, 1])])
+def test_a_new_link_can_decide_the_round_that_makes_it(initial, expected):
+    # With -5, two promotions of 6 bring the first link to 7. The second then takes the sum to 2, below the threshold.
+    snow = trained("0,5: 0,5: 0,5,6:", "0", rule="perceptron", learning_rate=6, initial_weight=initial)
+    assert_allclose(weights(snow)[0], expected)
+
+
 def test_repeats_count_separately():
     assert_allclose(weights(trained("0,5,5: 1,6:", eligibility=2)), [[1.35**2, 0], [0, 0]])
 

@@ -117,6 +117,7 @@ class Work(NamedTuple):
     is_label: np.ndarray
     allowed: np.ndarray
     ranked: np.ndarray  # room to mark the classes among which to find the best
+    boolean: bool  # as in the Batch
 
     @classmethod
     def blank(cls, clouds: Clouds, batch: Batch, order: np.ndarray) -> "Work":
@@ -129,6 +130,7 @@ class Work(NamedTuple):
             **{name: np.zeros(nodes) for name in ("amounts", "sums", "linked", "outputs", "votes")},
             **{name: np.zeros(classes) for name in ("activation", "score")},
             **{name: np.zeros(classes, bool) for name in ("is_label", "allowed", "ranked")},
+            boolean=batch.boolean,
             ones=np.ones(nodes),
             found=np.zeros(longest, np.int64),
             sizes=np.zeros(3, np.uint64),

@@ -10,7 +10,7 @@ from arowviz.compiled.memory import AHEAD, LINE, prefetch, prefetch_lines
 from arowviz.compiled.tables import add_rows
 from arowviz.learners.snow.kernels.layout import BAYES, ELIGIBLE, LISTED, MOVERS, PENDING, SPREAD, Work
 from arowviz.learners.snow.kernels.links import BY_NODE, ROOM, SIZE, START, Links, extent, find_or_add, most_growth
-from arowviz.learners.snow.kernels.moves import moved
+from arowviz.learners.snow.kernels.moves import moved, step_of
 
 
 @helper
@@ -84,7 +84,7 @@ def _find_links(links: Links, index: int, own: int, work: Work, n: int) -> None:
 
 
 @helper
-def count_in(links: Links, node: Any, index: int, own: int, least: int, work: Work, n: int) -> int:
+def count_in(links: Links, node: Any, index: int, own: int, least: int, work: Work, n: int, fresh: bool) -> int:
     _find_links(links, index, own, work, n)
     found, waiting = work.found, np.uint64(0)
     for entry in range(np.uint64(n)):
@@ -115,7 +115,7 @@ def node_sum(links: Links, index: int, work: Work, n: int) -> float:
 
 @helper
 def _change(links: Links, link: np.uint64, move: Any, strength: float) -> None:
-    links.weight[link] = moved(links.weight[link], move, strength)
+    links.weight[link] = moved(links.weight[link], step_of(move), strength)
     links.updates[link] += 1
 
 

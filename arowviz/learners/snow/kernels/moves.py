@@ -10,7 +10,7 @@ from arowviz.learners.snow.kernels.layout import MOVERS, WINNOW, Work
 def plan(work: Work, index: int, multiply: bool, amount: float, scaled: bool) -> None:
     """Plan to multiply a node's links by `amount`, or to add it; `scaled` by each entry's strength."""
     move, work.movers[work.sizes[MOVERS]] = work.moves[index], index
-    move.due, move.multiply, move.amount, move.scaled = True, multiply, amount, scaled
+    move.due, move.multiply, move.amount, move.scaled = True, multiply, amount, scaled and not work.boolean
     work.sizes[MOVERS] += 1
 
 
@@ -26,8 +26,15 @@ def plan_update(work: Work, node: Any, index: int, relative: bool, size: int, pr
 
 
 @helper
-def moved(weight: float, move: Any, strength: float) -> float:
-    strength = strength if move.scaled else 1.0
-    if not move.multiply:
-        return weight + move.amount * strength
-    return weight * (move.amount if strength == 1 else move.amount**strength)
+def step_of(move: Any) -> tuple[bool, float, bool]:
+    """A move as plain numbers, which a loop can hold in registers."""
+    return move.multiply, move.amount, move.scaled
+
+
+@helper
+def moved(weight: float, step: tuple[bool, float, bool], strength: float) -> float:
+    multiply, amount, scaled = step
+    strength = strength if scaled else 1.0
+    if not multiply:
+        return weight + amount * strength
+    return weight * (amount if strength == 1 else amount**strength)

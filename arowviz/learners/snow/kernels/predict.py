@@ -3,7 +3,7 @@
 import numpy as np
 
 from arowviz.compiled import frugal, helper
-from arowviz.compiled.memory import LINE, prefetch, prefetch_lines
+from arowviz.compiled.memory import LINE, prefetch
 from arowviz.data.labels import NO_LABEL
 from arowviz.learners.snow.kernels.layout import BAYES, FIXED_SLOT, SPARE, Batch, Clouds, Predictions, Reading, Work
 from arowviz.learners.snow.kernels.stores import Store, sum_links
@@ -23,9 +23,11 @@ def _copy_slots(columns: np.ndarray, start: int, length: int, slots: np.ndarray,
 def _lay_out_entries(fixed: bool, batch: Batch, order: np.ndarray, t: int, work: Work) -> int:
     (starts, columns, values), row, last = batch.entries, order[t], len(order) - 1
     following, coming = np.int64(starts[order[min(t + 1, last)]]), order[min(t + 2, last)]
-    for entry in range(starts[coming], starts[coming + 1], 2 * LINE):
-        prefetch(columns, entry)
-        prefetch_lines(values, entry, 2 * (not batch.boolean))
+    first, end = np.int64(starts[coming]), np.int64(starts[coming + 1])
+    for line in range(8):  # a fixed number, so that there is no branch. The processor follows a longer row by itself
+        prefetch(columns, min(first + 2 * LINE * line, end))
+    for entry in range(first, first if batch.boolean else end, LINE):
+        prefetch(values, entry)
     start, stop = np.int64(starts[row]), np.int64(starts[row + 1])
     n = stop - start + fixed
     _copy_slots(columns, start, (stop - start + SPARE - 1) // SPARE * SPARE, work.slots, np.int64(fixed))

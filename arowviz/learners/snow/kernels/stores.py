@@ -50,10 +50,13 @@ lacks_room = _either(grid.lacks_room, lists.lacks_room)
 """(store, work): the room that counting the example could need, or 0 if there is enough."""
 
 count_in = _either(grid.count_in, lists.count_in)
-"""(store, node, index, own slot, eligibility, work, n): count the example in a node; its new links."""
+"""(store, node, index, own slot, eligibility, work, n, fresh): count the example in a node; its new links.
+
+`fresh` promises that every pending link's count is below the eligibility, which spares a look at its state.
+"""
 
 node_sum = _either(grid.node_sum, lists.node_sum)
-"""(store, index, work, n): the sum of the node that has just counted."""
+"""(store, index, work, n): the sum of the node that has just counted. One with new links needs it before it moves."""
 
 make_moves = _either(grid.make_moves, lists.make_moves)
 """(store, work, n): the planned moves, on the example's eligible links."""

@@ -19,7 +19,15 @@ from arowviz.learners.snow.kernels.layout import (
 )
 from arowviz.learners.snow.kernels.moves import plan, plan_update
 from arowviz.learners.snow.kernels.predict import activate, best_of, correct, gather, is_right, lead, vote, winner
-from arowviz.learners.snow.kernels.stores import Store, count_in, eligible_link, lacks_room, make_moves, node_sum
+from arowviz.learners.snow.kernels.stores import (
+    Store,
+    count_in,
+    eligible_link,
+    lacks_room,
+    make_moves,
+    node_sum,
+    sum_links,
+)
 
 
 @helper
@@ -41,9 +49,9 @@ def _margin(clouds: Clouds, reading: Reading, batch: Batch, row: int, work: Work
 
 
 @helper
-def _counter(clouds: Clouds, batch: Batch, row: int) -> int:
-    """A node of the row's first label, or -1."""
-    if batch.labels.starts[row + 1] > batch.labels.starts[row]:
+def _counter(clouds: Clouds, training: Training, batch: Batch, row: int) -> int:
+    """A node of the row's first label that will count it, or -1."""
+    if training.counting and batch.labels.starts[row + 1] > batch.labels.starts[row]:
         target = np.int64(batch.labels.columns[batch.labels.starts[row]])
         if target + 1 < len(clouds.starts) and clouds.starts[target + 1] > clouds.starts[target]:
             return clouds.members[clouds.starts[target]]
@@ -51,8 +59,13 @@ def _counter(clouds: Clouds, batch: Batch, row: int) -> int:
 
 
 @helper
-def _count(links: Store, clouds: Clouds, training: Training, batch: Batch, work: Work, n: int) -> int:
-    """Count the example in each allowed node. Returns how many links it made eligible."""
+def _count(
+    links: Store, clouds: Clouds, training: Training, batch: Batch, work: Work, n: int, alone: bool, fresh: bool
+) -> int:
+    """Count the example in each allowed node. Returns how many links it made eligible.
+
+    `alone` says that each node goes by its threshold. `fresh` is as for `count_in`.
+    """
     new_links = 0
     for index in range(len(clouds.nodes)):
         node = clouds.nodes[index]
@@ -62,11 +75,27 @@ def _count(links: Store, clouds: Clouds, training: Training, batch: Batch, work:
         node.negatives += allowed & ~positive
         if allowed & (positive | (training.full & (node.rule != BAYES))):
             own, least = batch.own_slots[target], 1 if node.rule == BAYES else training.eligibility
-            ripened = count_in(links, node, index, own, least, work, n)
-            if ripened:  # they take part in this very round
+            ripened = count_in(links, node, index, own, least, work, n, fresh)
+            # New links take part in this very round, unless they can only add to a sum that is high enough.
+            rising = alone & batch.boolean & (node.initial_weight >= 0)
+            if ripened and not (rising & positive & (work.sums[index] >= node.threshold + training.above)):
                 work.sums[index] = node_sum(links, index, work, n)
             new_links += ripened
     return new_links
+
+
+@helper
+def _size(reading: Reading, batch: Batch, row: int, n: int) -> int:
+    """The number of an example's entries, with its labels."""
+    return n if reading.labels_are_features else n + np.int64(batch.labels.starts[row + 1] - batch.labels.starts[row])
+
+
+@helper
+def _are_finite(numbers: np.ndarray) -> bool:
+    finite = True
+    for index in range(len(numbers)):
+        finite &= np.isfinite(numbers[index])
+    return finite
 
 
 @helper
@@ -86,7 +115,9 @@ def _blame(clouds: Clouds, training: Training, node: Any) -> None:
 
 
 @helper
-def _each_for_itself(clouds: Clouds, training: Training, work: Work, size: int, entry: Any) -> None:
+def _each_for_itself(clouds: Clouds, training: Training, work: Work, size: int) -> tuple[int, int]:
+    """Returns the promotions and demotions."""
+    promotions = demotions = 0
     for index in range(len(clouds.nodes)):
         node = clouds.nodes[index]
         target, total = np.uint32(node.target), work.sums[index]
@@ -97,8 +128,8 @@ def _each_for_itself(clouds: Clouds, training: Training, work: Work, size: int, 
         if wrong and work.allowed[target] and node.rule != BAYES:
             plan_update(work, node, index, training.relative, size, positive)
             _blame(clouds, training, node)
-            entry.promotions += positive
-            entry.demotions += not positive
+            promotions, demotions = promotions + positive, demotions + (not positive)
+    return promotions, demotions
 
 
 @helper
@@ -196,10 +227,10 @@ def learn(
     clouds: Clouds,
     reading: Reading,
     training: Training,
-    aim: int | None,
     batch: Batch,
     order: np.ndarray,
     work: Work,
+    aim: int | None,
     trace: np.ndarray,
 ) -> tuple[int, int]:
     """Returns the rounds played and, if it stopped for want of room, the pool that it needs.
@@ -210,11 +241,9 @@ def learn(
         row, entry = order[t], trace[t]
         n = gather(clouds, reading, batch, order, t, work)
         # The prediction comes before counting, which would tell it the label.
-        activate(links, clouds, reading, batch, work, n, _counter(clouds, batch, row) if training.counting else -1)
-        needed, finite = lacks_room(links, work) * training.counting, True
-        for index in range(len(clouds.nodes)):
-            finite &= np.isfinite(work.outputs[index])
-        if needed or not finite:
+        activate(links, clouds, reading, batch, work, n, _counter(clouds, training, batch, row))
+        needed = lacks_room(links, work) * training.counting
+        if needed or not _are_finite(work.outputs):
             return t, needed
         if not clouds.alike or reading.least_gap > 0:
             vote(clouds, work)
@@ -223,16 +252,36 @@ def learn(
         entry.mistake = entry.margin <= 0 or not correct(clouds, reading, batch, row, work, entry.prediction)
 
         entry.promotions = entry.demotions = 0
-        entry.new_links = _count(links, clouds, training, batch, work, n) if training.counting else 0
-        n_labels = np.int64(batch.labels.starts[row + 1] - batch.labels.starts[row])
-        sizes = (n, n if reading.labels_are_features else n + n_labels)
+        entry.new_links = (
+            _count(links, clouds, training, batch, work, n, aim is None, False) if training.counting else 0
+        )
+        sizes = n, _size(reading, batch, row, n)
         if aim is None:
             if training.updating:
-                _each_for_itself(clouds, training, work, sizes[1], entry)
+                entry.promotions, entry.demotions = _each_for_itself(clouds, training, work, sizes[1])
         elif aim == GRADIENT:
             _descend(clouds, training, batch, row, work, entry)
         else:
             _constrain(links, clouds, reading, training, aim == CONSERVATIVE, batch, row, work, sizes, entry)
         _carry_out(links, work, n)
         entry.update = entry.promotions + entry.demotions > 0 or (clouds.has_bayes and training.counting)
+    return len(order), 0
+
+
+@frugal
+def learn_untraced(
+    links: Store, clouds: Clouds, reading: Reading, training: Training, batch: Batch, order: np.ndarray, work: Work
+) -> tuple[int, int]:
+    """`learn` without an aim and without predicting, for a network that began empty with these settings."""
+    for t in range(len(order)):
+        n = gather(clouds, reading, batch, order, t, work)
+        sum_links(links, work, n, False, _counter(clouds, training, batch, order[t]))
+        needed = lacks_room(links, work) * training.counting
+        if needed or not _are_finite(work.sums):
+            return t, needed
+        if training.counting:
+            _count(links, clouds, training, batch, work, n, True, True)
+        if training.updating:
+            _each_for_itself(clouds, training, work, _size(reading, batch, order[t], n))
+            _carry_out(links, work, n)
     return len(order), 0
