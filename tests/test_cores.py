@@ -2,14 +2,16 @@ import os
 import subprocess
 import sys
 import threading
+from unittest import mock
 
 import pytest
 
+from arowviz.compiled import cores
 from arowviz.compiled.cores import on_two_cores
 
 
 def output_of(program, **environment):
-    code = f"from arowviz.compiled.cores import *\n{program}"
+    code = f"import os, threading, time\nfrom arowviz.compiled.cores import *\n{program}"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60, env=os.environ | environment)
     return done.stdout.decode().strip()
 
@@ -21,15 +23,16 @@ def test_both_calls_run_at_once_and_answer_in_order():
 
 def test_an_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        on_two_cores(int, lambda: 1 / 0)
+        on_two_cores(lambda: 1 / 0, int)
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux has affinities")
-def test_the_calls_keep_to_different_cores_and_the_caller_to_all():
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems place the thread themselves")
+def test_the_other_thread_keeps_off_the_callers_core():
     allowed = os.sched_getaffinity(0)
-    one, other = on_two_cores(*[lambda: os.sched_getaffinity(0)] * 2)
-    assert one | other == allowed == os.sched_getaffinity(0)
-    assert one.isdisjoint(other) == (len(allowed) > 1)
+    with mock.patch.object(cores, "_current_core", lambda: min(allowed)):
+        theirs, ours = on_two_cores(*[lambda: os.sched_getaffinity(0)] * 2)
+    assert ours == allowed
+    assert theirs == ({core for core in allowed if (core - min(allowed)) % 2} or allowed)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
@@ -40,7 +43,7 @@ def test_it_works_in_a_forked_process():
 
 
 def test_it_works_in_a_thread_that_outlives_the_main_one():
-    late = "lambda: (threading.main_thread().join(), print(on_two_cores(int, float)))"
+    late = "lambda: (threading.main_thread().join(), time.sleep(0.2), print(on_two_cores(int, float)))"
     assert output_of(f"on_two_cores(int, int)\nthreading.Thread(target={late}).start()") == "[0, 0.0]"
 
 

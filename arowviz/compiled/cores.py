@@ -1,9 +1,10 @@
 """Two calls at once, even if they last only milliseconds."""
 
 import contextlib
+import ctypes
 import functools
 import os
-import threading
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -11,6 +12,7 @@ from typing import TypeVar
 import numba
 
 Result = TypeVar("Result")
+_current_core = ctypes.PyDLL(None).sched_getcpu if sys.platform == "linux" else None
 
 
 def has_second_core() -> bool:
@@ -18,21 +20,24 @@ def has_second_core() -> bool:
     return numba.config.NUMBA_NUM_THREADS > 1  # type: ignore[attr-defined]
 
 
-def _keep_to(side: int) -> None:
+def _keep_off(parity: int) -> None:
     """Linux wakes a thread on its waker's core if the machine has been busy, and leaves it there for milliseconds."""
-    if hasattr(os, "sched_setaffinity"):
-        with contextlib.suppress(OSError):  # there is no such core, or a sandbox forbids it
-            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[side::2])
+    if _current_core:
+        with contextlib.suppress(OSError):  # there is no other core, or a sandbox forbids it
+            os.sched_setaffinity(0, {core for core in os.sched_getaffinity(0) if core % 2 != parity})
 
 
 @functools.cache
-def _pool(process: int, side: int) -> ThreadPoolExecutor:
+def _pool(process: int, parity: int) -> ThreadPoolExecutor:
     """Kept, as starting a thread takes half a millisecond. A forked process inherits none that runs."""
-    return ThreadPoolExecutor(None, "arowviz core", _keep_to, (side,))
+    return ThreadPoolExecutor(None, "arowviz core", _keep_off, (parity,))
 
 
 def on_two_cores(first: Callable[[], Result], second: Callable[[], Result]) -> list[Result]:
-    if not threading.main_thread().is_alive():  # pools then take no more work
+    """Their results. `second` runs in this thread and so starts sooner: it should be the longer."""
+    try:
+        pending = _pool(os.getpid(), _current_core() % 2 if _current_core else 0).submit(first)
+    except RuntimeError:  # the main thread has ended, and pools take no more work
         return [first(), second()]
-    pending = [_pool(os.getpid(), side).submit(call) for side, call in enumerate((first, second))]
-    return [one.result() for one in pending]
+    later = second()
+    return [pending.result(), later]
