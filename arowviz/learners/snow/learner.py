@@ -8,7 +8,6 @@ import numpy as np
 
 from arowviz.data.dataset import Dataset
 from arowviz.data.labels import NO_LABEL, class_codes
-from arowviz.data.rows import Rows
 from arowviz.learners.base import as_dataset
 from arowviz.learners.classifier import Activations
 from arowviz.learners.model import TRACE_FIELDS
@@ -29,6 +28,7 @@ from arowviz.learners.snow.kernels.layout import (
     Work,
 )
 from arowviz.learners.snow.network import Network
+from arowviz.learners.snow.row_calls import RowCalls
 from arowviz.learners.snow.settings import Settings
 from arowviz.words import number
 
@@ -132,10 +132,8 @@ class SNoW(RowByRow, Settings):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Work]:
         """By row: activations, scores, the winner and whether it is right. Also the last row's workings."""
         order = np.arange(batch.entries.n_rows, dtype=np.uint32) if rows is None else rows
-        network, n = self.model_, len(order)
-        work = Work.blank(network.clouds, batch, order)
-        activation, score = np.empty((2, n, network.n_classes))
-        out = Predictions(activation, score, np.empty(n, np.int32), np.empty(n, bool))
+        network = self.model_
+        work, out = Work.blank(network.clouds, batch, order), Predictions.blank(len(order), network.n_classes)
         predict.predict(network.store.arrays, network.clouds, self._reading(), batch, order, work, out)
         return *out, work
 
@@ -224,23 +222,26 @@ class SNoW(RowByRow, Settings):
     def _buffers(self) -> OneRow | None:
         return None if self.labels_as_features or self.conjunctions or self.gradient_descent else super()._buffers()
 
-    def _row_batch(self, one: OneRow) -> Batch:
-        if one.prepared is None or len(one.prepared.own_slots) != len(self.classes_):
-            label, anyone = Rows.of([0, 1], [0], [np.nan]), Rows.of([0, 0], [], [])
-            one.prepared = Batch(one.rows, label, anyone, np.empty(0, np.int32), np.full(len(self.classes_), -1))
+    def _row_calls(self, one: OneRow) -> RowCalls:
+        if one.prepared is None or not one.prepared.suits(self.model_):
+            training = self._training(counting=True, first_pass=False)
+            one.prepared = RowCalls(self.model_, self._reading(), training, self._aim(), one)
         return one.prepared
 
     def _learn_row(self, one: OneRow, target: float) -> None:
-        batch = self._row_batch(one)
-        batch.labels.columns[0] = target
-        self.learn(batch, one.order, one.trace)
+        calls = self._row_calls(one)
+        calls.batch.labels.columns[0] = target
+        if not self.model_.scheduled and calls.learn()[0]:
+            self.model_.rounds += 1
+        else:
+            self.learn(calls.batch, one.order, one.trace)  # which keeps the schedule, makes room or says what is wrong
 
     def _predict_row(self, one: OneRow) -> Any:
-        winner = self._name_rest(self.evaluate(self._row_batch(one), one.order)[2]).item()
+        winner = self._name_rest(self._row_calls(one).winners()).item()
         return None if winner == NO_LABEL else self.classes_.item(winner)
 
     def _fit(self, data: Dataset, batch: Batch, order: np.ndarray) -> None:
-        if self.constraint != "none" or self.gradient_descent:
+        if self._aim() is not None:
             return super()._fit(data, batch, order)
         self._fitting = Fitting(self.model_, data.X.nnz, self.discard == "none" and self.eligible_share is None)
         super()._fit(data, batch, order)
@@ -256,7 +257,7 @@ class SNoW(RowByRow, Settings):
             if first_pass and self.discard != "none":
                 stop = min(stop, played + DISCARD_EVERY - network.rounds % DISCARD_EVERY)
             training = self._training(counting=first_pass or not scheduled, first_pass=first_pass)
-            aim = AIMS.get(self.constraint, GRADIENT if self.gradient_descent else None) if training.updating else None
+            aim = self._aim() if training.updating else None
             if self._fitting:
                 played += self._fitting.play(self._reading(), training, batch, rows[played:stop])
             else:
@@ -269,6 +270,9 @@ class SNoW(RowByRow, Settings):
                 self._discard()
         trace["prediction"][:played] = self._name_rest(trace["prediction"][:played])
         return played
+
+    def _aim(self) -> int | None:
+        return AIMS.get(self.constraint, GRADIENT if self.gradient_descent else None)
 
     def _training(self, counting: bool, first_pass: bool) -> Training:
         return Training(

@@ -116,7 +116,8 @@ class Lists(Store):
         return True
 
     def grow(self, n_slots: int, n_nodes: int) -> None:
-        self.arrays = self.arrays._replace(directory=with_room(self.arrays.directory, n_slots))
+        if n_slots > len(self.arrays.directory):
+            self.arrays = self.arrays._replace(directory=with_room(self.arrays.directory, n_slots))
         self.n_slots, self.n_nodes = n_slots, n_nodes
 
     def expect(self, n_entries: int) -> None:
@@ -196,7 +197,8 @@ class Grid(Store):
 
     def grow(self, n_slots: int, n_nodes: int) -> None:
         directory, seen = with_room(self.arrays.directory, n_slots + 1), with_room(self.arrays.seen, n_slots, axis=1)
-        self.arrays = self.arrays._replace(directory=directory, seen=seen)
+        if directory is not self.arrays.directory or seen is not self.arrays.seen:
+            self.arrays = self.arrays._replace(directory=directory, seen=seen)
         self.n_slots = n_slots
 
     def expect(self, n_entries: int) -> None:

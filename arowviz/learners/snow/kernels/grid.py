@@ -112,7 +112,8 @@ def sum_links(grid: Grid, work: Work, n: int, with_strengths: bool, counter: int
 
 @helper
 def lacks_room(grid: Grid, work: Work) -> int:
-    return 0
+    needed = min(grid.used[0] + len(work.slots) * grid.width, len(grid.directory) * grid.width)
+    return needed if needed > len(grid.weight) else 0
 
 
 @routine

@@ -122,15 +122,19 @@ class Work(NamedTuple):
     @classmethod
     def blank(cls, clouds: Clouds, batch: Batch, order: np.ndarray) -> "Work":
         """With room for any of the rows in `order`."""
-        starts, nodes, classes = batch.entries.starts, len(clouds.nodes), len(clouds.starts) - 1
-        longest = 1 + SPARE + int((starts[1:][order] - starts[order]).max(initial=0))
+        starts = batch.entries.starts
+        return cls.sized(clouds, int((starts[1:][order] - starts[order]).max(initial=0)), batch.boolean)
+
+    @classmethod
+    def sized(cls, clouds: Clouds, n_entries: int, boolean: bool) -> "Work":
+        longest, nodes, classes = 1 + SPARE + n_entries, len(clouds.nodes), len(clouds.starts) - 1
         return cls(
             **{name: np.zeros(longest, np.uint32) for name in ("slots", "picked", "spread", "firsts", "listed")},
             **{name: np.ones(longest) for name in ("strengths", "factors")},
             **{name: np.zeros(nodes) for name in ("amounts", "sums", "linked", "outputs", "votes")},
             **{name: np.zeros(classes) for name in ("activation", "score")},
             **{name: np.zeros(classes, bool) for name in ("is_label", "allowed", "ranked")},
-            boolean=batch.boolean,
+            boolean=boolean,
             ones=np.ones(nodes),
             found=np.zeros(longest, np.int64),
             sizes=np.zeros(3, np.uint64),
@@ -146,3 +150,8 @@ class Predictions(NamedTuple):
     score: np.ndarray
     winner: np.ndarray
     right: np.ndarray
+
+    @classmethod
+    def blank(cls, n_rows: int, n_classes: int) -> "Predictions":
+        activation, score = np.empty((2, n_rows, n_classes))
+        return cls(activation, score, np.empty(n_rows, np.int32), np.empty(n_rows, bool))
