@@ -3,21 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from itertools import chain, count
 from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 
-from arowviz.compiled.cores import has_second_core, on_two_cores
 from arowviz.data.kernels import entries
 from arowviz.data.rows import Rows
 from arowviz.data.vocabulary import Vocabulary
 from arowviz.errors import DataError
 from arowviz.words import shorten
 
-SHARED_CHECK = 8_000_000  # entries from which a second core saves time
 Source = Literal["array", "sparse", "named", "dicts"]
 """What the rows came as. Columns of the first two are known by position, of the others by name."""
 
@@ -33,7 +30,7 @@ def as_matrix(X: Any, copy: bool) -> tuple[sparse.csr_matrix, Vocabulary, Source
     source: Source
     if sparse.issparse(X):
         matrix, source = _from_sparse(X, copy), "sparse"
-        clean, ones = _inspected(matrix)
+        clean, ones = entries.are_clean(*map(_read_only, (matrix.indptr, matrix.indices, matrix.data)), matrix.shape[1])
         if clean:
             return matrix, Vocabulary(range(matrix.shape[1])), source, ones
         matrix = _tidied(matrix if copy else matrix.copy())
@@ -89,17 +86,6 @@ def _check_shape(X: Any) -> None:
 def _from_sparse(X: Any, copy: bool) -> sparse.csr_matrix:
     _check_shape(X)
     return sparse.csr_matrix(X, dtype=np.float64, copy=copy)
-
-
-def _inspected(matrix: sparse.csr_matrix) -> tuple[bool, bool]:
-    """Whether it is clean, and whether all its values are 1."""
-    starts, *rest = *map(_read_only, (matrix.indptr, matrix.indices, matrix.data)), matrix.shape[1]
-    if matrix.nnz < SHARED_CHECK or not has_second_core():
-        return entries.are_clean(starts, *rest)
-    middle = len(starts) // 2
-    checks = (partial(entries.are_clean, half, *rest) for half in (starts[: middle + 1], starts[middle:]))
-    halves = on_two_cores(*checks)
-    return all(clean for clean, _ in halves), all(ones for _, ones in halves)
 
 
 def _tidied(matrix: sparse.csr_matrix) -> sparse.csr_matrix:

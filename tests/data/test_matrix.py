@@ -1,5 +1,3 @@
-from unittest import mock
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,19 +5,12 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import arowviz as av
-from arowviz.data import matrix
+from arowviz.data.kernels.entries import ROWS, are_clean
 
 entries = st.tuples(st.integers(-1, 6), st.sampled_from([1.0, -2.5, 1e-320, 3.0, 0.0, np.inf, np.nan]))
 
 
-@pytest.fixture(scope="module", params=[matrix.SHARED_CHECK, 0])
-def checked_whole_and_in_halves(request):
-    with mock.patch.multiple(matrix, SHARED_CHECK=request.param, has_second_core=lambda: True):
-        yield
-
-
 @given(st.lists(st.lists(entries, max_size=3), min_size=1, max_size=4), st.booleans())
-@pytest.mark.usefixtures("checked_whole_and_in_halves")
 def test_a_sparse_matrix_is_tidied_or_refused_and_never_changed(rows, copy):
     flat = [entry for row in rows for entry in row]
     columns, values = np.array([c for c, _ in flat], np.int32), np.array([v for _, v in flat])
@@ -34,11 +25,29 @@ def test_a_sparse_matrix_is_tidied_or_refused_and_never_changed(rows, copy):
     assert (X.indices.tobytes(), X.data.tobytes()) == (columns.tobytes(), values.tobytes())
 
 
-@pytest.mark.parametrize("odd", [None, *range(6)])
-@pytest.mark.usefixtures("checked_whole_and_in_halves")
-def test_a_value_other_than_one_is_noticed_anywhere(odd):
-    X = sparse.csr_matrix(np.where(np.arange(6) == odd, 2.0, 1.0).reshape(3, 2))
-    assert matrix.as_matrix(X, copy=False)[3] == (odd is None)
+@pytest.mark.parametrize("row", [0, 1, ROWS - 1, ROWS, ROWS + 1, 2 * ROWS])
+@pytest.mark.parametrize(
+    ("array", "place", "value", "expected"),
+    [
+        ("data", 0, 1, (True, True)),
+        *(("data", place, 2, (True, False)) for place in (0, 1)),
+        *(("data", place, value, (False, False)) for place in (0, 1) for value in (0, np.nan)),
+        *(("indices", place, value, (False, False)) for place, value in [(0, -1), (0, 1), (1, 0), (1, 2)]),
+    ],
+)
+def test_an_odd_entry_is_noticed_in_any_row(row, array, place, value, expected):
+    X = sparse.csr_matrix(np.ones((2 * ROWS + 1, 2)))
+    getattr(X, array)[2 * row + place] = value
+    assert are_clean(X.indptr, X.indices, X.data, 2) == expected
+
+
+@pytest.mark.parametrize("row", [1, ROWS, ROWS + 1])
+@pytest.mark.parametrize("start", [-1, 10**9])
+def test_a_row_that_starts_outside_the_entries_is_refused(row, start):
+    X = sparse.csr_matrix(np.ones((2 * ROWS, 2)))
+    X.indptr[row] = start
+    with pytest.raises(ValueError, match="non-decreasing"):
+        av.Dataset(X, range(2 * ROWS))
 
 
 @pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray, lambda X: np.repeat(X, 2, 1)[:, ::2], np.float32])

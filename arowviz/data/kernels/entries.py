@@ -2,34 +2,49 @@
 
 import numpy as np
 
-from arowviz.compiled import kernel
+from arowviz.compiled import helper, kernel
 from arowviz.data.rows import Rows
 
+ROWS = 128  # checked together
 BLOCK = 4096  # values compared in vector registers before a look at the answer
+
+
+@helper
+def _faults_and_others(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> tuple[int, int]:
+    """Of a few rows, whose ends are still in the cache once all their entries have been read."""
+    first, last, faults = starts[0], starts[-1], 0
+    for row in range(len(starts) - 1):
+        faults += starts[row] > starts[row + 1]
+    if faults or not 0 <= first <= last <= len(columns):
+        return 1, 0
+    if first == last:
+        return 0, 0
+    faults, others = np.int64(not 0 < abs(values[first]) < np.inf), np.int64(values[first] != 1)
+    for entry in range(np.uint64(first + 1), np.uint64(last)):
+        size = abs(values[entry])
+        faults += (columns[entry] <= columns[entry - np.uint64(1)]) + np.int64(not ((size > 0) & (size < np.inf)))
+        others += values[entry] != 1
+    for row in range(len(starts) - 1):
+        start, stop = starts[row], starts[row + 1]
+        if start < stop:
+            faults += (columns[start] < 0) | (columns[stop - 1] >= width)
+            faults -= (start > first) & (columns[start] <= columns[start - 1])  # a row may begin lower
+    return faults, others
 
 
 @kernel
 def are_clean(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> tuple[bool, bool]:
     """Whether each row's columns rise and are in range, and every value is finite and not zero.
 
-    Then whether every value is 1. `starts` may be those of only some rows.
+    Then whether every value is 1.
     """
-    first, last, faults = starts[0], starts[-1], 0
-    for row in range(len(starts) - 1):
-        start, stop = starts[row], starts[row + 1]
-        if not 0 <= start <= stop <= len(columns):
+    ones = True
+    for row in range(0, len(starts) - 1, ROWS):
+        faults, others = _faults_and_others(starts[row : row + ROWS + 1], columns, values, width)
+        if faults:
             return False, False
-        if start < stop:
-            faults += columns[start] < 0 or columns[stop - 1] >= width
-            faults -= start > first and columns[start] <= columns[start - 1]  # a row may begin lower
-    if first == last:
-        return True, True
-    faults, others = faults + (not 0 < abs(values[first]) < np.inf), np.int64(values[first] != 1)
-    for entry in range(np.uint64(first + 1), np.uint64(last)):
-        size = abs(values[entry])
-        faults += (columns[entry] <= columns[entry - np.uint64(1)]) + np.int64(not ((size > 0) & (size < np.inf)))
-        others += values[entry] != 1
-    return faults == 0, others == 0
+        ones &= others == 0
+    return True, ones
 
 
 @kernel
