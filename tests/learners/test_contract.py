@@ -6,6 +6,7 @@ import subprocess
 import sys
 import weakref
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,13 +53,16 @@ def test_chunked_equals_whole_equals_one_at_a_time(learner, seed, classes, cut):
         assert [single.predict_one(x) for x in as_dicts(X)] == single.predict(X).tolist()
 
 
-@every_learner
-def test_survives_pickle_and_deepcopy(learner):
+@pytest.mark.parametrize(
+    "learner", [*CLASSIFIERS, av.AROWRegressor(covariance="full"), av.SNoW(rule="bayes")], ids=repr
+)
+def test_survives_pickle_joblib_and_deepcopy(learner, tmp_path):
     X, y = stream(0, classes=3)
     original = learner.untrained().fit(X, y)
-    twins = [pickle.loads(pickle.dumps(original)), copy.deepcopy(original)]
+    joblib.dump(original, tmp_path / "learner")
+    twins = [pickle.loads(pickle.dumps(original)), copy.deepcopy(original), joblib.load(tmp_path / "learner")]
     for each in (original, *twins):
-        each.partial_fit(X, y)
+        each.partial_fit(X, y).partial_fit(X, y, classes=[3]).partial_fit(X, y)
     for twin in twins:
         assert_same_learner(original, twin, X)
 

@@ -42,6 +42,7 @@ class Network(Model):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
+        self.nodes = state["clouds"].nodes  # joblib restores one array as two
         if "links" in state:  # pickled by version 0.1
             self.store = stores.Lists(self.n_features + 1, len(self.nodes))
             self.store.arrays = self.__dict__.pop("links")
