@@ -102,6 +102,13 @@ def test_a_bad_example_is_named_and_the_network_kept(snow, files):
     assert "net, line 1" in snow("-test")[2]
 
 
+def test_an_overflow_names_the_example_and_keeps_the_network(snow, files):
+    files[0].write_text("0,5: 1,6: 0,5: 0,5(1e308):")
+    files[1].write_text("precious")
+    said = snow("-train", "-P", "0.1,4,5:0-1")[2]
+    assert files[0].name in said and "on example 4" in said and files[1].read_text() == "precious"
+
+
 def test_an_input_is_never_an_output(command, files):
     assert "same file" in command("snow", "-train", "-I", files[0], "-F", files[0])[2]
     assert files[0].read_text() == EXAMPLES

@@ -13,6 +13,9 @@ from arowviz.cli.snow.scan import NO_ALGORITHM, settled_learner, write_conjuncti
 from arowviz.data.dataset import Dataset
 from arowviz.data.order import stretches
 from arowviz.data.readers.snow import parse_snow, read_snow
+from arowviz.errors import DataError
+from arowviz.learners.base import NotFinite
+from arowviz.learners.snow.kernels.layout import Batch
 from arowviz.learners.snow.learner import SNoW
 from arowviz.learners.snow.network_file import read_network, write_network
 from arowviz.saving import replacing
@@ -36,7 +39,7 @@ def train(options: Options) -> None:
         while not snow.model_.finished:
             for start in range(0, len(data), stride):
                 for rows in stretches(order, start, min(start + stride, len(data)), longest):
-                    snow.learn(batch, rows, trace)
+                    _learn(snow, data, batch, rows, trace)
                 if test_data and options.test_every and start + stride <= len(data):
                     emit([f"Testing after {snow.model_.rounds} examples"])
                     _report(snow, test_data, options, emit)
@@ -71,6 +74,13 @@ def evaluate(options: Options) -> None:
             emit(report.example(outcome))
 
 
+def _learn(snow: SNoW, data: Dataset, batch: Batch, rows: np.ndarray, trace: np.ndarray) -> None:
+    try:
+        snow.learn(batch, rows, trace)
+    except NotFinite as error:
+        raise DataError(f"{error.what} on example {int(rows[error.played]) + 1:,}", data.name) from None
+
+
 @contextlib.contextmanager
 def _results(options: Options) -> Iterator[Emit]:
     with replacing(options.results) if options.results else contextlib.nullcontext(sys.stdout.buffer) as file:
@@ -95,4 +105,4 @@ def _outcomes(snow: SNoW, data: Dataset, learning: bool) -> Iterator[Outcome]:
     for rows in stretches(np.arange(len(data), dtype=np.uint32), 0, len(data), stride):
         yield from map(Outcome, *snow.evaluate(batch, rows)[:4])
         if learning:
-            snow.learn(batch, rows, trace)
+            _learn(snow, data, batch, rows, trace)
