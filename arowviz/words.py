@@ -1,9 +1,11 @@
 """Numbers and lists as a sentence spells them."""
 
 import math
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from os.path import commonprefix
 
 import numpy as np
 
@@ -29,6 +31,21 @@ def percent(share: float) -> str:
 def shorten(text: object, width: int = 40) -> str:
     text = str(text)
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def told_apart(names: Sequence[str], width: int) -> list[str]:
+    """Shortened names. Those that would then look alike lose the start that they share instead."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[shorten(name, width)].append(name)
+    shared = {short: commonprefix(group) for short, group in alike.items() if len(set(group)) > 1}  # noqa: RUF071
+    # Whole words are easier to recognise.
+    cuts = {short: len(re.sub(r"[^\W_]+$", "", start) or start) for short, start in shared.items()}
+    shorts = (shorten(name, width) for name in names)
+    return [
+        shorten("…" + name[cuts[short] :], width) if short in cuts and name[cuts[short] :] else short
+        for name, short in zip(names, shorts, strict=True)
+    ]
 
 
 def fold(name: str) -> str:

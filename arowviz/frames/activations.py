@@ -61,10 +61,12 @@ def _bars(track: Track, t: int, most: int, prefix: str = "") -> tuple[Activation
     found = learner.activations(track.run.batch, track.row(t))
     bars = {}
     for code in leading_targets(found, labels, most):
-        threshold, activation = float(np.nan_to_num(found.threshold[code])), float(found.activation[0, code])
+        threshold, activation = float(found.threshold[code]), float(found.activation[0, code])
         above, below = learner.separators if isinstance(learner, SNoW) else (0, 0)
         mark = TRUE * (code in labels) + WINNER * int(t > 0 and code == found.winner[0])
         zone = (threshold - below, threshold + above) if above or below else None
+        if np.isnan(threshold):  # as with naive Bayes, whose bars then grow from the left
+            threshold, zone = _scale(track)[0], None
         tone = track.tone if prefix else class_tone(code)
         bars[code] = Bar(prefix + track.class_name(code), [number(activation)], tone, threshold, activation, mark, zone)
     hidden = np.count_nonzero(found.activation[0] > -np.inf) - len(bars)
@@ -85,11 +87,17 @@ def _table(
     for track in tracks:
         own, foot = rows_of(track, f"{track.name}: " * (len(tracks) > 1))
         rows += own
-    keys = [Key(f"{TRUE} label"), Key(f"{WINNER} predicted"), Key("threshold", "", "ink", "tick")]
+    keys = [Key(f"{TRUE} label"), Key(f"{WINNER} predicted")]
+    keys += [Key("threshold", "", "ink", "tick")] * any(map(_has_thresholds, tracks))
     keys += [Key("separator", "", "muted", "band")] * any(bar.zone for bar in rows)
     width = max(_label_width(track) + len(track.name) * (len(tracks) > 1) for track in tracks)
     table = Table(headings, rows, np.min(scales), np.max(scales), foot=foot, label_width=width)
     return Frame(focus.name * (len(tracks) == 1), hint, keys, table=table)
+
+
+def _has_thresholds(track: Track) -> bool:
+    learner = track.run.final
+    return not isinstance(learner, SNoW) or bool((learner.model_.nodes["rule"] != BAYES).any())
 
 
 def _rows_each(track: Track) -> int:
@@ -102,7 +110,7 @@ def _rows_each(track: Track) -> int:
 def _label_width(track: Track) -> int:
     codes = range(len(track.run.final.classes_))
     longest = track.kept("longest class name", None, lambda: max(len(track.class_name(code)) for code in codes))
-    return max(longest + 6, 15 * (_rows_each(track) > 1))
+    return max(longest + 6, 17 * (_rows_each(track) > 1))
 
 
 def brief(moment: Moment) -> Frame:
@@ -110,7 +118,11 @@ def brief(moment: Moment) -> Frame:
         _, bars, foot = _bars(track, moment.t, MOST_ROWS, prefix)
         return list(bars.values()), foot
 
-    return _table(moment, rows_of, ["Target", "", "Activation"], "Each bar runs from threshold to activation.")
+    focus = classifier_track(moment)
+    hint = (
+        "Each bar runs from threshold to activation." if focus and _has_thresholds(focus) else "The longest bar wins."
+    )
+    return _table(moment, rows_of, ["Target", "", "Activation"], hint)
 
 
 def detailed(moment: Moment) -> Frame:

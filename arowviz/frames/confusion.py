@@ -24,19 +24,27 @@ class Tally:
         place[shown] = np.arange(len(shown))
         self.lines, columns = place[run.labels], place[run.rounds["prediction"]]
         self.size = max(len(shown), int(self.lines.max()) + 1, int(columns.max()) + 1)
-        self.names = [*(track.class_name(code, 10) for code in shown), "other" if len(shown) < n_classes else "none"]
+        pooled = n_classes > len(shown)
+        self.names = [*(track.class_name(code, 10) for code in shown), "others" if pooled else "none"]
+        self.subject = track.name + f" · {len(shown)} commonest of {n_classes:,}" * pooled
         self.cells = self.lines * np.int16(self.size) + columns
+        self.differs = (
+            run.labels != run.rounds["prediction"]
+        )  # not the same as off the diagonal, which has the last cell
         blocks = [self._count(first, first + BLOCK) for first in range(0, len(run), BLOCK)]
         self._totals = np.cumsum([0 * blocks[0], *blocks], axis=0)
 
     def _count(self, start: int, stop: int) -> np.ndarray:
-        return np.bincount(self.cells[start:stop], minlength=self.size**2)
+        return np.bincount(2 * self.cells[start:stop] + self.differs[start:stop], minlength=2 * self.size**2)
 
     def up_to(self, t: int) -> np.ndarray:
-        return (self._totals[t // BLOCK] + self._count(t // BLOCK * BLOCK, t)).reshape(self.size, self.size)
+        """By line and column: the rounds that agree, and those that differ."""
+        counts = self._totals[t // BLOCK] + self._count(t // BLOCK * BLOCK, t)
+        return counts.reshape(self.size, self.size, 2).transpose(2, 0, 1)
 
     def axis(self, label: str, downwards: bool, most: int = MOST_NAMES) -> Axis:
-        named = range(0, self.size, -(-self.size // most))
+        step = -(-self.size // most)
+        named = range((self.size - 1) % step * (self.size == len(self.names)), self.size, step)  # "others" is named
         return Axis(
             label, 0, self.size, {self.size - i - 0.5 if downwards else i + 0.5: self.names[i] for i in named}, True
         )
@@ -51,8 +59,10 @@ def confusion(moment: Moment) -> Frame:
     if track is None:
         return Frame(note=NO_TARGETS)
     tally, t = _tally(track), track.clamp(moment.t)
-    counts, size = tally.up_to(t), tally.size
-    shares = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(min=1)) * np.where(np.eye(size), 0.55, -0.55)
+    (agree, differ), size = tally.up_to(t), tally.size
+    counts = agree + differ
+    shares = np.sqrt(np.where(differ, differ, agree) / counts.sum(axis=1, keepdims=True).clip(min=1))
+    shares *= np.where(differ, -0.55, 0.55)
     lines, columns = np.divmod(np.arange(size**2 * (size <= MOST_NUMBERED)), size)
     line_now, column_now = np.divmod(tally.cells[max(t - 1, 0) : t], size)
     layers = {
@@ -60,15 +70,15 @@ def confusion(moment: Moment) -> Frame:
         "counts": text(columns + 0.5, size - 0.5 - lines, [number(n, 4) for n in counts[lines, columns]], "ink"),
     }
     now = ring((column_now + (0.15 if size <= MOST_NUMBERED else 0.5), size - 0.5 - line_now), size=9)
-    right = int(np.trace(counts))
     keys = [
-        Key("agree", f"{right:,}", track.tone, "band"),
-        Key("differ", f"{t - right:,}", "mistake", "band"),
+        Key("agree", f"{agree.sum():,}", track.tone, "band"),
+        Key("differ", f"{differ.sum():,}", "mistake", "band"),
         Key("this round", "", "ink", "ring"),
     ]
-    x = tally.axis("Prediction", False, 5 if max(map(len, tally.names)) > 4 else MOST_NAMES)
+    longest = max(map(len, tally.names[:size]))
+    x = tally.axis("Prediction", False, MOST_NAMES if longest <= 4 else 5 if longest <= 7 else 4)
     y = tally.axis("Label", True)
-    return Frame(track.name, "So far. A tie may agree. Click a cell to visit it.", keys, x, y, layers, ring=now)
+    return Frame(tally.subject, "So far. A tie may agree. Click a cell to visit it.", keys, x, y, layers, ring=now)
 
 
 def round_in_cell(moment: Moment, x: float, y: float) -> int | None:
@@ -76,7 +86,8 @@ def round_in_cell(moment: Moment, x: float, y: float) -> int | None:
     track = classifier_track(moment)
     if track is None or not (0 <= x < (tally := _tally(track)).size and 0 < y <= tally.size):
         return None
-    rounds = np.flatnonzero(tally.cells == int(tally.size - y) * tally.size + int(x)) + 1
+    inside = tally.cells == int(tally.size - y) * tally.size + int(x)
+    rounds = np.flatnonzero(inside & tally.differs if tally.differs[inside].any() else inside) + 1
     return int(rounds[np.searchsorted(rounds, moment.t) - 1]) if len(rounds) else None
 
 
@@ -106,7 +117,7 @@ def heat_strip(moment: Moment) -> Frame:
         tally.axis("Label", True),
         track.kept("strip", moment.window, build),
         keys,
-        subject=track.name,
+        subject=tally.subject,
         hint=hint,
     )
 

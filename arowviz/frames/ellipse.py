@@ -103,11 +103,12 @@ def weight_space(moment: Moment) -> Frame:
         "mean": dots(mean[:, None], track.tone, 7),
     }
     aim = "exact fit" if track.run.final.regression else "margin of 1"
+    missing = "out of view" if constraint.size else "not in this plane"
     keys = [
         Key("mean", ", ".join(map(number, mean)), track.tone, "circle"),
         Key("its path", "", "muted"),
         Key("before", "", "muted", "dashed"),
-        Key(aim, "" if _crosses(constraint, x, y) or not t else "out of view", "ink", "dotted"),
+        Key(aim, "" if _crosses(constraint, x, y) or not t else missing, "ink", "dotted"),
     ]
     hint = "One deviation around the mean" + (", projected." if plane.is_projection else ".")
     return Frame(subject_of(track, chosen), hint, keys, x, y, layers)

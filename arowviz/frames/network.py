@@ -15,7 +15,7 @@ from arowviz.words import count, number
 
 NO_NETWORK = "Only SNoW has a network of links. Add it to see this."
 MOST_FEATURES, MOST_TARGETS, MOST_LINES = 16, 6, 8
-LEFT, RIGHT = 0.33, 0.7
+LEFT, RIGHT = 0.38, 0.73
 
 
 def snow_track(moment: Moment) -> Track | None:
@@ -47,6 +47,18 @@ def _changes(before: dict[str, np.ndarray], after: dict[str, np.ndarray]) -> np.
     weight[new] = np.where(before["state"][old] == ELIGIBLE, before["weight"][old], weight[new])
     updates[new] = before["updates"][old]
     return np.sign(after["weight"] - weight) * (after["updates"] > updates)
+
+
+def _target_name(track: Track, code: int) -> str:
+    """A bare number would look like the activation under it."""
+    name = track.class_name(code, 11)
+    return name if isinstance(track.run.final.classes_[code], str) else f"class {name}"
+
+
+def _dashes(codes: list[int]) -> dict[int, str]:
+    """Classes that share a colour differ in their dashes."""
+    tones = [class_tone(code) for code in codes]
+    return {code: DASHES[(code + tones[:i].count(tones[i])) % len(DASHES)] for i, code in enumerate(codes)}
 
 
 def network(moment: Moment) -> Frame:
@@ -93,12 +105,12 @@ def network(moment: Moment) -> Frame:
     )
     names = [
         ("fixed" if columns[i] < 0 else track.feature_name(columns[i], 14))
-        + f"  {number(into[i], 2)}" * bool(linked[i])
+        + f": {number(into[i], 2)}" * bool(linked[i])
         for i in shown
     ]
     marks = [TRUE * (code in labels) + WINNER * int(t > 0 and code == found.winner[0]) for code in targets]
     captions = [
-        f"{track.class_name(code, 12)} {mark}\n{number(found.activation[0, code])}"
+        f"{_target_name(track, code)}\n{number(found.activation[0, code])} {mark}"
         for code, mark in zip(targets, marks, strict=True)
     ]
     eligible, running = links["state"] == ELIGIBLE, np.count_nonzero(found.activation[0] > -np.inf)
@@ -138,6 +150,7 @@ def link_growth(moment: Moment) -> Frame:
     run = track.run
     past = track.slow("links", None, lambda: history(run, lambda learner: learner.model_.eligible_links()))
     largest = np.sort(np.argsort(-past.values.max(axis=0), kind="stable")[:MOST_LINES]).tolist()
+    dashes = _dashes(largest)
 
     def build() -> tuple[dict[str, Layer], Axis]:
         rounds, values = past.within(moment.window)
@@ -156,8 +169,7 @@ def link_growth(moment: Moment) -> Frame:
             4,
         )
         return layers | {
-            f"target {code}": line((rounds, values[:, code]), class_tone(code), 1.5, DASHES[code % 4])
-            for code in largest
+            f"target {code}": line((rounds, values[:, code]), class_tone(code), 1.5, dashes[code]) for code in largest
         }, y
 
     layers, y = track.kept("link growth", moment.window, build)
@@ -167,8 +179,6 @@ def link_growth(moment: Moment) -> Frame:
     else:
         place = np.searchsorted(past.rounds, moment.t, side="right") - 1
         now, keys = past.values[place], [Key("at round", f"{past.rounds[place]:,}")]
-    keys += [
-        Key(f"{track.class_name(code, 8)}:", f"{now[code]:,}", class_tone(code), DASHES[code % 4]) for code in largest
-    ]
+    keys += [Key(f"{track.class_name(code, 8)}:", f"{now[code]:,}", class_tone(code), dashes[code]) for code in largest]
     part = f" · {MOST_LINES} largest of {len(now):,}" * (len(now) > MOST_LINES)
     return over_rounds(moment, y, layers, keys, subject=track.name + part, hint="Links form in the first pass only.")

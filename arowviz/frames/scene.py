@@ -14,7 +14,7 @@ from arowviz.runs.replay import Replay
 from arowviz.runs.report import running_loss
 from arowviz.runs.run import Run
 from arowviz.runs.tape import Tape
-from arowviz.words import number, numbered, shorten
+from arowviz.words import number, numbered, shorten, told_apart
 
 T = TypeVar("T")
 MAX_RUNS = 6
@@ -70,14 +70,24 @@ class Track:
         return np.array([self.run.row(max(self.clamp(t), 1))], np.uint32)
 
     def class_name(self, code: int, width: int = 18) -> str:
-        label = self.run.final.classes_[code] if code >= 0 else "none"
-        return shorten(label, width) if isinstance(label, str) else str(label).replace("-", "−")
+        classes = self.run.final.classes_
+        label = classes[code] if code >= 0 else "none"
+        if not isinstance(label, str):
+            return str(label).replace("-", "−")
+        if len(label) <= width:
+            return label
+        return self.kept(f"class names {width}", len(classes), lambda: told_apart([*map(str, classes)], width))[code]
 
     def feature_name(self, column: int, width: int = 28) -> str:
         if column < 0:
             return "intercept"
         name = self.run.final.vocabulary_[column]
-        return f"feature {name}" if name.isdigit() and self.run.data.texts is None else shorten(name, width)
+        if name.isdigit() and self.run.data.texts is None:
+            return f"feature {name}"
+        head, _, tail = name.rpartition(" ")  # a short last word, such as an offset, is worth keeping
+        return (
+            f"{shorten(head, width - len(tail) - 1)} {tail}" if head and 3 * len(tail) < width else shorten(name, width)
+        )
 
     def kept(self, name: str, key: Hashable, build: Callable[[], T]) -> T:
         """`build()`, which is called again only when `key` changes."""

@@ -62,7 +62,7 @@ function drawTable(parent, { headings, rows, lead, foot, width }) {
   const cells = rows[0]?.cells.length ?? 0
   const headed = headings.length > 0 && rows.length > 0
   grid.classList.toggle("headed", headed)
-  grid.style.gridTemplateColumns = bars ? `min(${width}ch, ${width > 30 ? 50 : cells > 2 && width < 21 ? 28 : 38}%) minmax(0, 1fr) repeat(${cells}, minmax(50px, max-content))` : `minmax(0, 1fr) repeat(${cells}, auto)`
+  grid.style.gridTemplateColumns = bars ? `min(${width}ch, ${width > 30 ? 50 : cells > 2 ? 33 : 38}%) minmax(0, 1fr) repeat(${cells}, minmax(50px, max-content))` : `minmax(0, 1fr) repeat(${cells}, auto)`
   grid.classList.toggle("plain", !bars)
   const track = '<div class="track"><i class="zone"></i><i class="bar"></i><i class="tick"></i></div>'
   const label = '<div class="label"><span class="clip"></span><span class="mark"></span></div>'
