@@ -30,6 +30,7 @@ _MARKERS = {
     "x": "x",
     "tick": "|",
     "ring": "o",
+    "box": "s",
 }
 _STYLE = {
     "font.size": 7,
@@ -121,7 +122,7 @@ def _handle(key: Key) -> Any:
         return Patch(color=_ink(key.tone), alpha=0.5, linewidth=0)
     if key.shape in DASHES:
         return Line2D([], [], color=_ink(key.tone), linestyle=key.shape, linewidth=1.1)
-    filled = "none" if key.shape == "ring" else _ink(key.tone)
+    filled = "none" if key.shape in ("ring", "box") else _ink(key.tone)
     return Line2D(
         [], [], color=_ink(key.tone), linestyle="", marker=_MARKERS[key.shape], markersize=4, markerfacecolor=filled
     )
@@ -203,7 +204,7 @@ def _layer(axes: Any, layer: Layer, order: int) -> None:
                     textcoords="offset points",
                     ha=style["text_align"],
                     va="center",
-                    fontsize=6,
+                    fontsize=0.55 * int(style["text_font_size"].removesuffix("px")),
                     **look,
                 )
         case "image":

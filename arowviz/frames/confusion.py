@@ -4,12 +4,13 @@ import numpy as np
 
 from arowviz.frames.activations import NO_TARGETS, classifier_track
 from arowviz.frames.curves import edges, over_rounds
-from arowviz.frames.frame import Axis, Frame, Key, Layer, image, ring, text
+from arowviz.frames.frame import FONT_SIZE, Axis, Frame, Key, Layer, image, line, text
 from arowviz.frames.scene import Moment, Track
 from arowviz.words import number, percent
 
 MOST_CLASSES, MOST_NUMBERED, MOST_NAMES = 30, 8, 10
 STRIP_BUCKETS = 100
+LINE_WIDTH = 490  # characters across a line of the matrix, times their font size in pixels
 BLOCK = 1 << 14  # rounds between stored running totals
 
 
@@ -28,9 +29,7 @@ class Tally:
         self.names = [*(track.class_name(code, 10) for code in shown), "others" if pooled else "none"]
         self.subject = track.name + f" · {len(shown)} commonest of {n_classes:,}" * pooled
         self.cells = self.lines * np.int16(self.size) + columns
-        self.differs = (
-            run.labels != run.rounds["prediction"]
-        )  # not the same as off the diagonal, which has the last cell
+        self.differs = run.labels != run.rounds["prediction"]  # can hold on the diagonal too, in the pooled cell
         blocks = [self._count(first, first + BLOCK) for first in range(0, len(run), BLOCK)]
         self._totals = np.cumsum([0 * blocks[0], *blocks], axis=0)
 
@@ -41,6 +40,14 @@ class Tally:
         """By line and column: the rounds that agree, and those that differ."""
         counts = self._totals[t // BLOCK] + self._count(t // BLOCK * BLOCK, t)
         return counts.reshape(self.size, self.size, 2).transpose(2, 0, 1)
+
+    def outline(self, t: int) -> tuple[np.ndarray, np.ndarray]:
+        """Around the cell of round t, and just inside the axes, which would clip it."""
+        down, across = np.divmod(self.cells[max(t - 1, 0) : t, None], self.size)
+        x, y = across + np.array([0, 1, 1, 0, 0]), self.size - down - np.array([0, 0, 1, 1, 0])
+        return x.ravel().clip(0.003 * self.size, 0.997 * self.size), y.ravel().clip(
+            0.007 * self.size, 0.993 * self.size
+        )
 
     def axis(self, label: str, downwards: bool, most: int = MOST_NAMES) -> Axis:
         step = -(-self.size // most)
@@ -64,21 +71,22 @@ def confusion(moment: Moment) -> Frame:
     shares = np.sqrt(np.where(differ, differ, agree) / counts.sum(axis=1, keepdims=True).clip(min=1))
     shares *= np.where(differ, -0.55, 0.55)
     lines, columns = np.divmod(np.arange(size**2 * (size <= MOST_NUMBERED)), size)
-    line_now, column_now = np.divmod(tally.cells[max(t - 1, 0) : t], size)
+    numbers = [number(n, 4) for n in counts[lines, columns]]
+    font = min(FONT_SIZE, LINE_WIDTH // (size * max(map(len, numbers), default=1)))
     layers = {
         "cells": image(shares[::-1], (0, size), (0, size), track.tone, "mistake"),
-        "counts": text(columns + 0.5, size - 0.5 - lines, [number(n, 4) for n in counts[lines, columns]], "ink"),
+        "counts": text(columns + 0.5, size - 0.5 - lines, numbers, "ink", size=font),
+        "this round": line(tally.outline(t), "ink", 1.5),
     }
-    now = ring((column_now + (0.15 if size <= MOST_NUMBERED else 0.5), size - 0.5 - line_now), size=9)
     keys = [
         Key("agree", f"{agree.sum():,}", track.tone, "band"),
         Key("differ", f"{differ.sum():,}", "mistake", "band"),
-        Key("this round", "", "ink", "ring"),
+        Key("this round", "", "ink", "box"),
     ]
     longest = max(map(len, tally.names[:size]))
     x = tally.axis("Prediction", False, MOST_NAMES if longest <= 4 else 5 if longest <= 7 else 4)
     y = tally.axis("Label", True)
-    return Frame(tally.subject, "So far. A tie may agree. Click a cell to visit it.", keys, x, y, layers, ring=now)
+    return Frame(tally.subject, "So far. A tie may agree. Click a cell to visit it.", keys, x, y, layers)
 
 
 def round_in_cell(moment: Moment, x: float, y: float) -> int | None:

@@ -10,6 +10,7 @@ from arowviz.words import number
 
 CLASS_SHAPES = ("circle", "triangle", "square", "diamond", "inverted_triangle", "hex", "star", "plus")
 DASHES = ("solid", "dashed", "dotted", "dashdot")
+FONT_SIZE = 11  # pixels
 
 
 class Axis(NamedTuple):
@@ -150,8 +151,10 @@ def ring(xy: Any, tone: str = "ink", size: float = 12) -> Ring | None:
     return Ring(float(x[-1]), float(y[-1]), tone, size) if len(x) and math.isfinite(x[-1] + y[-1]) else None
 
 
-def text(x: Any, y: Any, words: list[str], tone: str, align: str = "center", offset: int = 0) -> Layer:
-    style = {"text_align": align, "text_baseline": "middle", "text_font_size": "11px", "x_offset": offset}
+def text(
+    x: Any, y: Any, words: list[str], tone: str, align: str = "center", offset: int = 0, size: int = FONT_SIZE
+) -> Layer:
+    style = {"text_align": align, "text_baseline": "middle", "text_font_size": f"{size}px", "x_offset": offset}
     return Layer("text", tone, {"x": x, "y": y, "text": words}, style)
 
 

@@ -10,6 +10,7 @@ const SHAPES = {
   plus: '<path d="M6.7 2h2.6v2.7H12v2.6H9.3V10H6.7V7.3H4V4.7h2.7z"/>',
   band: '<rect x="2" y="1" width="12" height="10" rx="2" opacity="0.65"/>',
   ring: '<circle cx="8" cy="6" r="4" fill="none" stroke="currentColor" stroke-width="1.8"/>',
+  box: '<path d="M2.5 2h11v8h-11z" fill="none" stroke="currentColor" stroke-width="1.5"/>',
   x: '<path d="M5 3l6 6m0-6l-6 6" stroke="currentColor" stroke-width="1.6"/>',
   tick: '<path d="M8 0v12" stroke="currentColor" stroke-width="1.5"/>',
 }

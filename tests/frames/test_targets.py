@@ -51,3 +51,14 @@ def test_names_that_would_look_alike_lose_what_they_share():
     names = ["talk.politics.mideast", "talk.politics.misc", "talk.religion.misc", "sci.med"]
     assert told_apart(names, 9) == ["…mideast", "…misc", "talk.rel…", "sci.med"]
     assert told_apart(["abcdefgh1", "abcdefgh2", "abcdefgh"], 5) == ["…1", "…2", "abcd…"]
+
+
+def test_this_rounds_cell_is_outlined_so_that_its_count_stays_in_sight():
+    run = av.record(av.AROW(), av.synthetic("sparse", 200, 0.3, classes=4))
+    scene = Scene([run])
+    assert not len(settled(lambda: confusion.confusion(scene.at(0))).layers["this round"].data["x"])
+    for t in range(1, 200, 9):
+        frame, entry = settled(lambda t=t: confusion.confusion(scene.at(t))), run.trace.loc[t]
+        x, y = (frame.layers["this round"].data[side].round() for side in "xy")
+        assert (np.ptp(x), np.ptp(y), frame.ring) == (1, 1, None)
+        assert (frame.x.ticks[x.min() + 0.5], frame.y.ticks[y.min() + 0.5]) == (str(entry.prediction), str(entry.label))
