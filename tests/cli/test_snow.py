@@ -61,6 +61,13 @@ def test_flags_from_a_file_yield_to_the_command_line(snow, write, files):
     assert "4294967294" in files[1].read_text()
 
 
+@pytest.mark.parametrize(("flags", "length"), [("-M -", 1000), ("-M +", 501), ("-g -", 501)])
+def test_the_initial_weight_goes_by_the_first_thousand_ids_or_the_whole_file(snow, files, flags, length):
+    files[0].write_text(f"0,{','.join(map(str, range(2, 1001)))}:\n1,2:\n")
+    snow("-train", "-W", ":0-1", *flags.split())
+    assert av.read_network(files[1]).model_.algorithms[0].initial_weight == pytest.approx(3 * 4 / length)
+
+
 def test_testing_during_training(snow, files):
     out = snow("-train", "-W", ":0-1", "-r", "1", "-T", files[0], "-c", "2")[1]
     assert out.count("Overall Accuracy") == 3 and "Testing after 2 examples" in out
