@@ -173,16 +173,52 @@ def store(typing_context: Any, array: Any, index: Any, bits: Any, lanes: Any) ->
     return types.void(array, types.int64, types.int64, _LANES), emit
 
 
+def _stores_masked_quickly(context: Any) -> bool:
+    _, _, features = context.codegen().magic_tuple()
+    return "+avx512f" in features
+
+
+def _blend(context: Any, builder: Any, kind: Any, arguments: Any, amended: Callable[[int, Any], Any]) -> None:
+    """Rewrite whole lines, given an array, an index, bits and how many. `amended` gets a line's number and items."""
+    bits = _repeated(builder, builder.trunc(arguments[2], ir.IntType(kind.dtype.bitwidth)), LINE)
+    for j, (place, _) in enumerate(_each_line(context, builder, kind, arguments)):  # LLVM builds its masks bit by bit
+        with builder.if_then(builder.icmp_signed(">", arguments[3], _INDEX(j))):
+            own = bits.type([1 << j * LINE + lane for lane in range(LINE)])
+            named, old = builder.icmp_unsigned("==", builder.and_(bits, own), own), builder.load(place, align=4)
+            builder.fence("seq_cst", "singlethread")  # no instruction. LLVM would otherwise mask the store after all
+            builder.store(builder.select(named, amended(j, old), old), place, align=4)
+
+
 @intrinsic
-def increment(typing_context: Any, counts: Any, index: Any, bits: Any) -> Any:
-    """Add one to the uint32 counts that `bits` names."""
+def replace(typing_context: Any, array: Any, index: Any, bits: Any, lines: Any, lanes: Any) -> Any:
+    """`store` for bits that keep changing. It may rewrite that many whole lines, which must be the caller's own."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        if not _stores_masked_quickly(context):
+            _blend(context, builder, array, arguments, lambda j, _: builder.extract_value(arguments[4], j))
+            return
+        for j, line in enumerate(_each_line(context, builder, array, arguments)):
+            _store(builder, *line, builder.extract_value(arguments[4], j))
+
+    return types.void(array, types.int64, types.int64, types.int64, _LANES), emit
+
+
+@intrinsic
+def increment(typing_context: Any, counts: Any, index: Any, bits: Any, size: Any, lines: Any) -> Any:
+    """Add one to those of `size` uint32 counts that `bits` names. It may rewrite the whole lines that end with them."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         ones = ir.VectorType(_WORD, LINE)([1] * LINE)
+        if not _stores_masked_quickly(context):
+            array, index, bits, size, lines = arguments
+            early = builder.sub(builder.mul(lines, _INDEX(LINE)), size)
+            shifted = array, builder.sub(index, early), builder.shl(bits, early), lines
+            _blend(context, builder, counts, shifted, lambda _, old: builder.add(old, ones))
+            return
         for line in _each_line(context, builder, counts, arguments):
             _store(builder, *line, builder.add(_load(builder, *line, ones.type), ones))
 
-    return types.void(counts, types.int64, types.int64), emit
+    return types.void(counts, *[types.int64] * 4), emit
 
 
 @intrinsic

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arowviz.compiled import helper, kernel, routine
-from arowviz.compiled.lanes import increment, load, store, zeros
+from arowviz.compiled.lanes import increment, load, replace, store, zeros
 from arowviz.compiled.memory import AHEAD, prefetch, prefetch_lines
 from arowviz.compiled.tables import Span, bits_of, for_each_width
 from arowviz.learners.snow.kernels.layout import BAYES, DISCARDED, ELIGIBLE, MOVERS, PENDING, LinkTable, Work
 from arowviz.learners.snow.kernels.moves import moved, step_of
 
-FEW_MOVERS = 2  # more than this are quicker to move in vector registers
+FEW_MOVERS = 2  # more than this are quicker to move in vector registers, and have rows of whole lines
 ELIGIBLE_BITS, SETTLED_BITS, UPDATES = map(np.uint64, range(3))  # the order of a row's words
 
 
@@ -188,11 +188,12 @@ def _move_together(span: Span, table: np.ndarray, words: np.ndarray, example: An
     for entry in range(np.uint64(n)):
         start = np.uint64(starts[entry])
         chosen, weights = words[word(start, ELIGIBLE_BITS)] & moving & bits, load(table, start, bits)
-        increment(words, word(start, UPDATES), chosen)  # first, as a load would wait for a masked store to its line
+        # First, as a load would wait for a masked store to its line.
+        increment(words, word(start, UPDATES), chosen, span[0], span[1])
         if multiply:
-            store(table, start, chosen, weights * steps)
+            replace(table, start, chosen, span[1], weights * steps)
         else:
-            store(table, start, chosen, weights + steps * (strengths[entry] if scaled else 1.0))
+            replace(table, start, chosen, span[1], weights + steps * (strengths[entry] if scaled else 1.0))
 
 
 @helper
