@@ -1,6 +1,7 @@
-"""AROW and its baselines as the papers write them, in dense NumPy."""
+"""AROW and its baselines as the papers write them, in plain NumPy."""
 
 import numpy as np
+from scipy import sparse
 
 
 def step(name, m, v, r=1.0, C=1.0, phi=1.0):
@@ -34,7 +35,8 @@ def step(name, m, v, r=1.0, C=1.0, phi=1.0):
 def train(X, codes, name="arow", form="full", **settings):
     """Margins, variances, the means by class and the covariance. Two classes share one vector."""
     k, d = max(codes) + 1 if max(codes) > 1 else 1, X.shape[1]
-    mean, covariance, margins, variances = np.zeros(k * d), np.eye(k * d), [], []
+    identity = sparse.eye_array if form == "diagonal" else np.eye  # with many classes, a dense one takes a gigabyte
+    mean, covariance, margins, variances = np.zeros(k * d), identity(k * d), [], []
     for x, code in zip(X, codes, strict=True):
         if k == 1:
             z = (2 * code - 1) * x
@@ -48,7 +50,7 @@ def train(X, codes, name="arow", form="full", **settings):
         alpha, c = step(name, m, v, **settings) if v > 0 else (0, 0)
         mean += alpha * scaled
         if form == "diagonal":
-            covariance = np.diag(1 / (1 / np.diag(covariance) + c * z**2))
+            covariance = sparse.diags_array(1 / (1 / covariance.diagonal() + c * z**2))
         else:
             covariance = covariance - c / (1 + c * v) * np.outer(scaled, scaled)
             if form == "diagonal-drop":
