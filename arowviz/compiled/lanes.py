@@ -153,6 +153,12 @@ def _store(builder: Any, place: Any, mask: Any, line: Any) -> None:
     call(builder, name, ir.VoidType(), line, place, _WORD(4), mask)
 
 
+def _store_lanes(context: Any, builder: Any, kind: Any, arguments: Any) -> None:
+    """The lanes are the last argument."""
+    for j, line in enumerate(_each_line(context, builder, kind, arguments)):
+        _store(builder, *line, builder.extract_value(arguments[-1], j))
+
+
 @intrinsic
 def load(typing_context: Any, array: Any, index: Any, bits: Any) -> Any:
     """The lanes that `bits` names; the others are zero. A line costs nothing if it is known to be left out."""
@@ -167,8 +173,7 @@ def load(typing_context: Any, array: Any, index: Any, bits: Any) -> Any:
 @intrinsic
 def store(typing_context: Any, array: Any, index: Any, bits: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        for j, line in enumerate(_each_line(context, builder, array, arguments)):
-            _store(builder, *line, builder.extract_value(arguments[3], j))
+        _store_lanes(context, builder, array, arguments)
 
     return types.void(array, types.int64, types.int64, _LANES), emit
 
@@ -194,11 +199,10 @@ def replace(typing_context: Any, array: Any, index: Any, bits: Any, lines: Any, 
     """`store` for bits that keep changing. It may rewrite that many whole lines, which must be the caller's own."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        if not _stores_masked_quickly(context):
-            _blend(context, builder, array, arguments, lambda j, _: builder.extract_value(arguments[4], j))
-            return
-        for j, line in enumerate(_each_line(context, builder, array, arguments)):
-            _store(builder, *line, builder.extract_value(arguments[4], j))
+        if _stores_masked_quickly(context):
+            _store_lanes(context, builder, array, arguments)
+        else:
+            _blend(context, builder, array, arguments, lambda j, _: builder.extract_value(arguments[-1], j))
 
     return types.void(array, types.int64, types.int64, types.int64, _LANES), emit
 

@@ -45,9 +45,8 @@ class Tally:
         """Around the cell of round t, and just inside the axes, which would clip it."""
         down, across = np.divmod(self.cells[max(t - 1, 0) : t, None], self.size)
         x, y = across + np.array([0, 1, 1, 0, 0]), self.size - down - np.array([0, 0, 1, 1, 0])
-        return x.ravel().clip(0.003 * self.size, 0.997 * self.size), y.ravel().clip(
-            0.007 * self.size, 0.993 * self.size
-        )
+        x, y = x.clip(0.003 * self.size, 0.997 * self.size), y.clip(0.007 * self.size, 0.993 * self.size)
+        return x.ravel(), y.ravel()
 
     def axis(self, label: str, downwards: bool, most: int = MOST_NAMES) -> Axis:
         step = -(-self.size // most)
